@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-from scaffold.shell import WINDOWS, shell_line
+from scaffold.support.core.shell import WINDOWS, shell_line
 
 DISTRIBUTION = "scaffold-ml"
 OWN_PYTHON = r".venv\Scripts\python" if WINDOWS else ".venv/bin/python"

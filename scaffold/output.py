@@ -6,7 +6,6 @@ import os
 import shutil
 import signal
 import threading
-import time
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -16,6 +15,7 @@ from symtable import symtable
 from typing import Literal, NamedTuple
 
 from scaffold.errors import ScaffoldError
+from scaffold.support.core.files import rename
 
 Content = str | bytes | Path
 """Text, bytes, or a file to copy."""
@@ -75,7 +75,7 @@ def write_tree(
         staging.mkdir()
         for path, content in planned.items():
             _put(staging / path.relative_to(root), content)
-        _patiently(staging.rename, real)
+        rename(staging, real)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
     return changes
@@ -158,23 +158,13 @@ def _apply(changes: list[Change], planned: Mapping[Path, bytes | Path]) -> None:
             if change.backup:
                 shutil.copy2(change.path, change.backup)
         for change, temporary in staged.items():
-            _patiently(temporary.replace, change.path.resolve())
+            rename(temporary, change.path.resolve())
     finally:
         for temporary in staged.values():
             temporary.unlink(missing_ok=True)
         for folder in sorted(new_folders, reverse=True):
             with suppress(OSError):  # only a failure leaves one empty
                 folder.rmdir()
-
-
-def _patiently(move: Callable[[Path], object], target: Path) -> None:
-    """On Windows, a virus scanner or OneDrive can hold a new file for a moment."""
-    for pause in (0.05, 0.1, 0.2, 0.4, 0.8):
-        with suppress(PermissionError):
-            move(target)
-            return
-        time.sleep(pause)
-    move(target)
 
 
 def _put(path: Path, content: bytes | Path) -> None:

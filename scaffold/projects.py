@@ -1,26 +1,23 @@
 """A project template becomes {relative path: content}."""
 
 import json
-import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from scaffold import __version__
 from scaffold.catalog import Catalog, Entry, Folder, Setting, parse_values
-from scaffold.catalog.moved import refuse_stale_overrides
+from scaffold.catalog.overrides import refuse_idle_overrides
 from scaffold.catalog.parts import PART_MANIFEST, Recipe, make_recipe, settings_of
 from scaffold.editors import vscode
 from scaffold.errors import ScaffoldError
 from scaffold.output import Files
 from scaffold.render import Renderer
 from scaffold.render.imports import split_imports
+from scaffold.support.core.rules import unmet_condition
 
 MAX_BYTES = 50_000_000
-SHIPPED = ("reader", "images")
-"""Our own packages that a manifest's `ships` may copy into support/."""
-JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
 
 
 class Data(NamedTuple):
@@ -41,14 +38,16 @@ def render_project(
     catalog: Catalog, entry: Entry, name: str, data: Data, typed: Mapping[str, str]
 ) -> Files:
     recipe = make_recipe(catalog, entry, data.kind, data.config.get("data", {}).get("task", ""))
-    refuse_stale_overrides(catalog, recipe.parts)
+    refuse_idle_overrides(catalog, recipe)
     options = recipe.options()
     for key in typed:
         if key not in options and key in settings_of(catalog, entry):
             raise ScaffoldError(f"{key} would have no effect with this data. Leave it out.")
     given = parse_values(options, typed)
     values = {key: option.default for key, option in options.items()} | given
-    _refuse_idle_settings(options, given, values)
+    for key in given:
+        if needed := unmet_condition(options[key].rule(), values):
+            raise ScaffoldError(f"{key} would have no effect. Add --set {needed}, or leave it out.")
     dependencies = sorted({*recipe.names("dependencies"), *data.dependencies})
     sections = _sections(recipe, values, data)
     context = {
@@ -75,19 +74,7 @@ def render_project(
     groups = recipe.names("snippets")
     if blocks := [block.name for block in catalog.entries("block") if block.group in groups]:
         files[f".vscode/{vscode.FILE_NAME}"] = vscode.project_file(catalog, blocks)
-    return files | dict(_shipped(recipe)) | data.files
-
-
-def _refuse_idle_settings(
-    options: Mapping[str, Setting], given: Mapping[str, Any], values: Mapping[str, Any]
-) -> None:
-    for key in given:
-        for other, needed in options[key].when:
-            if values.get(other) != needed:
-                raise ScaffoldError(
-                    f"{key} would have no effect while {other} is {values.get(other)}. "
-                    f"Add --set {other}={needed}, or leave it out."
-                )
+    return files | data.files
 
 
 def _sections(recipe: Recipe, values: Mapping[str, Any], data: Data) -> dict[str, dict[str, Any]]:
@@ -125,20 +112,10 @@ def _schema(recipe: Recipe, sections: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _rule(setting: Setting) -> dict[str, Any]:
-    if setting.open and not setting.choices:
-        return {"description": setting.help}
-    is_list = isinstance(setting.default, list)
-    example = next(iter(setting.default), "") if is_list else setting.default
-    rule: dict[str, Any] = {"type": JSON_TYPES[type(example)]}
-    for key, bound in (("minimum", setting.min), ("maximum", setting.max)):
-        if math.isfinite(bound):
-            rule[key] = bound
-    if setting.choices:
-        rule["examples" if setting.open else "enum"] = setting.choices
-    if is_list:
-        rule = {"type": "array", "items": rule}
-    if setting.when:
-        rule["when"] = dict(setting.when)
+    """The project itself checks an open setting, so its choices are only examples."""
+    rule = setting.rule()
+    if setting.open:
+        rule = {"type": rule["type"], "examples": setting.choices} if setting.choices else {}
     return {"description": setting.help, **rule}
 
 
@@ -152,7 +129,7 @@ def _render_files(
             if path not in (entry.path, top / PART_MANIFEST):
                 relative = path.relative_to(top).as_posix().removesuffix(".jinja")
                 versions.setdefault(relative, []).append((folder, path))
-    files, size = Files(), 0
+    files, size = Files(recipe.shipped()), 0
     for relative, [*earlier, (folder, path)] in versions.items():
         if path.suffix == ".jinja":
             names = {"replaced": _code_below_imports(earlier), **context}
@@ -172,12 +149,3 @@ def _code_below_imports(earlier: list[tuple[Folder, Path]]) -> str:
     if not plain:
         return ""
     return split_imports(re.sub(r'\A""".*?"""\n', "", plain[-1], flags=re.DOTALL))[1]
-
-
-def _shipped(recipe: Recipe) -> Iterator[tuple[str, Path]]:
-    for manifest in recipe.manifests:
-        for package in manifest.names("ships"):
-            if package not in SHIPPED:
-                raise manifest.error(f"ships takes only {' and '.join(SHIPPED)}.", "ships")
-            for path in sorted(Path(__file__).with_name(package).glob("*.py")):
-                yield f"support/{package}/{path.name}", path

@@ -9,7 +9,8 @@ from typing import Any, Literal
 
 from scaffold.catalog.folder import Folder, Source
 from scaffold.catalog.settings import Setting, read_settings
-from scaffold.errors import ScaffoldError, suggest
+from scaffold.errors import ScaffoldError
+from scaffold.support.core.spelling import suggest
 
 Kind = Literal["block", "project", "lesson"]
 BLOCK_SUFFIX = ".py.jinja"

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from scaffold.catalog.folder import Folder, Source
 from scaffold.catalog.index import Catalog, Entry
-from scaffold.catalog.moved import advice_on_part
 from scaffold.catalog.settings import Setting, read_settings
-from scaffold.errors import ScaffoldError, suggest
+from scaffold.errors import ScaffoldError
+from scaffold.support.core.spelling import suggest
 
+SUPPORT = Path(__file__).parent.parent / "support"
 PART_MANIFEST = "part.toml"
 SHARED_KEYS = (
     *("description", "parts", "dependencies", "snippets", "ships"),
@@ -76,6 +77,20 @@ class Recipe:
         for item in self.manifests:
             settings |= read_settings(item.source, item.table.get(key, {}))
         return settings
+
+    def shipped(self) -> dict[str, Path]:
+        """The files of support/: the modules and packages that the manifests name, and core."""
+        known = {path.stem: path for path in SUPPORT.glob("[!_.]*")}
+        for item in self.manifests:
+            for name in item.names("ships"):
+                if name not in known:
+                    advice = suggest(name, sorted(known))
+                    raise item.error(f"support has no package {name}. {advice}", "ships")
+        chosen = [known[name] for name in self.names("ships")]
+        if chosen:
+            chosen += [SUPPORT / "__init__.py", known["core"]]
+        paths = [file for path in chosen for file in sorted(path.glob("*.py")) or [path]]
+        return {path.relative_to(SUPPORT.parent).as_posix(): path for path in paths}
 
     def options(self) -> dict[str, Setting]:
         options = self.settings("options")
@@ -150,7 +165,9 @@ def _add_parts(catalog: Catalog, recipe: Recipe, user: Manifest, above: tuple[st
         if name in recipe.parts:
             continue
         if not (folders := catalog.part(name)):
-            raise user.error(f"there is no folder parts/{name}.{advice_on_part(name)}", "parts")
+            raise user.error(
+                f"there is no folder parts/{name}. {advice_on(name, catalog)}", "parts"
+            )
         manifests = [
             _read_part(folder, top / PART_MANIFEST)
             for folder, top in folders
@@ -161,6 +178,15 @@ def _add_parts(catalog: Catalog, recipe: Recipe, user: Manifest, above: tuple[st
         recipe.parts.append(name)
         recipe.folders += folders
         recipe.manifests += manifests
+
+
+def advice_on(name: str, catalog: Catalog) -> str:
+    """For a part that does not exist: ours that share a word with its name, or else all of ours."""
+    ours = sorted(path.parent.name for path in catalog.folders[0].root.glob("parts/*/part.toml"))
+    related = [part for part in ours if set(part.split("-")) >= set(name.split("-"))]
+    if related:
+        return f"Did you mean {' or '.join(f'parts/{part}' for part in related)}?"
+    return suggest(name, ours, f"Ours are: {', '.join(ours)}.")
 
 
 def _read_part(folder: Folder, path: Path) -> Manifest:

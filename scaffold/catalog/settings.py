@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from scaffold.catalog.folder import Source
-from scaffold.errors import ScaffoldError, suggest
+from scaffold.errors import ScaffoldError
+from scaffold.support.core.rules import TYPES, parse, problem_with
+from scaffold.support.core.spelling import suggest
 
 KEYS = ("default", "choices", "help", "text", "min", "max", "section", "when", "open")
-BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
 
 class Setting(NamedTuple):
@@ -27,35 +28,28 @@ class Setting(NamedTuple):
     open: bool = False
     """The project checks the value itself, so config.toml may go beyond the choices or the type."""
 
+    def rule(self) -> dict[str, Any]:
+        """The JSON Schema of its values."""
+        is_list = isinstance(self.default, list)
+        example = next(iter(self.default), "") if is_list else self.default
+        rule: dict[str, Any] = {"type": TYPES[type(example)]}
+        for key, bound in (("minimum", self.min), ("maximum", self.max)):
+            if math.isfinite(bound) and not isinstance(example, str):
+                rule[key] = bound
+        if self.choices:
+            rule["enum"] = self.choices
+        if is_list:
+            rule = {"type": "array", "items": rule}
+        if self.when:
+            rule["when"] = dict(self.when)
+        return rule
+
     def parse(self, typed: str) -> Any:
         """Read what the user typed as a value of the default's type."""
-        if isinstance(self.default, list):
-            like = self.default[0] if self.default else ""
-            items = typed.strip("[] ").split(",")
-            return [self._parse_one(item.strip(), like) for item in items if item.strip()]
-        value = self._parse_one(typed, self.default)
-        if self.choices and value not in self.choices:
-            choices = ", ".join(repr(choice) for choice in self.choices)
-            raise ScaffoldError(f"{self.name} cannot be {typed!r}. Choose from: {choices}.")
+        value = parse(typed, [""] if self.default == [] else self.default)
+        if problem := problem_with(value, self.rule()):
+            raise ScaffoldError(f"{self.name} {problem}")
         return value
-
-    def _parse_one(self, typed: str, like: Any) -> Any:
-        if isinstance(like, str):
-            return typed
-        try:
-            if isinstance(like, bool):
-                return BOOLEANS[typed.lower()]
-            number = type(like)(typed)
-            if not math.isfinite(number):
-                raise ValueError
-        except (KeyError, ValueError, OverflowError):
-            kind = {bool: "true or false", int: "a whole number", float: "a number"}[type(like)]
-            raise ScaffoldError(f"{self.name} takes {kind}, not {typed!r}.") from None
-        if number < self.min:
-            raise ScaffoldError(f"{self.name} must be at least {self.min}, not {typed}.")
-        if number > self.max:
-            raise ScaffoldError(f"{self.name} must be at most {self.max}, not {typed}.")
-        return number
 
 
 def read_settings(source: Source, table: Any, *, fields: bool = False) -> dict[str, Setting]:

@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from scaffold import __version__
-from scaffold.errors import ScaffoldError, suggest
+from scaffold.errors import ScaffoldError
+from scaffold.support.core.spelling import suggest
 
 VERBS = {
     "new": "new",

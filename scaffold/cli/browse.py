@@ -15,8 +15,9 @@ from scaffold.cli.common import (
     print_table,
     set_option,
 )
-from scaffold.errors import ScaffoldError, suggest
+from scaffold.errors import ScaffoldError
 from scaffold.output import write_file
+from scaffold.support.core.spelling import suggest
 
 
 @click.command("list")

@@ -12,11 +12,12 @@ import click
 from scaffold.catalog import Entry
 from scaffold.catalog.parts import data_kinds
 from scaffold.cli.common import catalog, print_table
+from scaffold.cli.dragged import unquoted
 from scaffold.cli.image_options import holds_images, offer_photo_project
 from scaffold.cli.table_options import column_names
 from scaffold.environment import scaffold_line
-from scaffold.errors import ScaffoldError, suggest
-from scaffold.shell import unquoted
+from scaffold.errors import ScaffoldError
+from scaffold.support.core.spelling import suggest
 
 FIRST = "mlp-project"
 TABLES = {

@@ -12,7 +12,7 @@ from scaffold.errors import ScaffoldError
 from scaffold.projects import Data
 
 if TYPE_CHECKING:
-    from scaffold.images.layout import Layout
+    from scaffold.support.images.layout import Layout
 
 PHOTO_PROJECT = "photo-project"
 FROM_SCRATCH = ("cnn-project", "mlp-project")
@@ -27,7 +27,7 @@ def holds_images(path: Path) -> bool:
         return False
     import zipfile
 
-    from scaffold.images.files import is_image
+    from scaffold.support.images.files import is_image
 
     try:
         with zipfile.ZipFile(path) as archive:
@@ -39,7 +39,7 @@ def holds_images(path: Path) -> bool:
 
 def image_data(path: Path, flags: Mapping[str, Any], template: str) -> Data:
     """Print the classes and their counts, and return what a project needs to find them again."""
-    from scaffold.images.survey import describe
+    from scaffold.support.images.survey import describe
 
     column = flags.get("target") or ""
     layout = _survey(path, column)
@@ -67,8 +67,8 @@ def offer_photo_project(path: Path, flags: Mapping[str, Any], template: str) -> 
 
 
 def _survey(path: Path, column: str) -> "Layout":
-    from scaffold.images.errors import ImageError
-    from scaffold.images.survey import survey
+    from scaffold.support.images.errors import ImageError
+    from scaffold.support.images.survey import survey
 
     try:
         return survey(path, column)

@@ -8,9 +8,9 @@ import click
 
 from scaffold.cli.common import print_table, printable
 from scaffold.errors import ScaffoldError
+from scaffold.planning import column_names, plan_table
 from scaffold.projects import Data
-from scaffold.reader.options import FLAGS
-from scaffold.tables import column_names, plan_table
+from scaffold.support.reader.options import FLAGS
 
 __all__ = ["column_names", "table_data", "table_options"]
 

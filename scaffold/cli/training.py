@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from scaffold.environment import Command, as_typed, training_commands
-from scaffold.shell import shell_line
+from scaffold.support.core.shell import shell_line
 
 
 def print_next_steps(directory: Path) -> None:

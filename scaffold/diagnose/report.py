@@ -7,7 +7,8 @@ from typing import Any
 
 from scaffold.catalog import Catalog
 from scaffold.diagnose.launch import Diagnosis
-from scaffold.errors import ScaffoldError, suggest
+from scaffold.errors import ScaffoldError
+from scaffold.support.core.spelling import suggest
 from scaffold.watcher import Finding
 
 Words = dict[str, dict[str, str]]

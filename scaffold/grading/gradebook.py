@@ -8,8 +8,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from scaffold.errors import ScaffoldError, suggest
+from scaffold.errors import ScaffoldError
 from scaffold.grading.roll import Row, best, share
+from scaffold.support.core.spelling import suggest
 
 MAX_BYTES = 20_000_000
 NUMBER = re.compile(r"\d+(?:[.,]\d+)?")

@@ -3,7 +3,6 @@
 import os
 import re
 import zipfile
-import zlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
@@ -11,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from scaffold.errors import ScaffoldError
 from scaffold.grading.students import Student, are_canvas_names, named_by
+from scaffold.support.core.archives import DAMAGE, Allowance, TooLarge
 
 MAX_FILES = 5_000
 MAX_UNPACKED = 2_000_000_000
@@ -19,7 +19,7 @@ MAX_STUDENT_UNPACKED = 200_000_000
 MAX_STUDENT_ZIPS = 2
 """How deep a student's own zips may lie in one another."""
 LITTER = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini", "site-packages")
-DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError)
+DAMAGED = (*DAMAGE, ValueError)
 
 
 @dataclass(frozen=True)
@@ -30,21 +30,6 @@ class HandIn:
     student: Student
     problem: str = ""
     """Why it could not be unpacked."""
-
-
-class _Allowance:
-    """What may still be unpacked."""
-
-    def __init__(self, files: int, size: int, advice: str) -> None:
-        self._files, self._size = files, size
-        self._refusal = f"it holds over {files:,} files or {size // 10**6:,} MB. {advice}"
-
-    def spend(self, entries: Sequence[zipfile.ZipInfo]) -> None:
-        files = self._files - len(entries)
-        size = self._size - sum(entry.file_size for entry in entries)
-        if files < 0 or size < 0:
-            raise ScaffoldError(self._refusal)
-        self._files, self._size = files, size
 
 
 def find_handins(
@@ -95,7 +80,7 @@ def _is_zip(handin: HandIn) -> bool:
 class _Unpacker:
     def __init__(self, scratch: Path) -> None:
         self._scratch, self._numbers = scratch, count()
-        self._all = _Allowance(MAX_FILES, MAX_UNPACKED, "Check one class at a time.")
+        self._all = Allowance(MAX_UNPACKED, "Check one class at a time.", MAX_FILES)
 
     def handins(self, file: Path, top: Path) -> Iterator[HandIn]:
         """A zip that the teacher names is a class's. Any other is one student's."""
@@ -105,10 +90,10 @@ class _Unpacker:
         is_class = file == top and _is_zip(handin)
         for member in self._members(handin) if is_class else [handin]:
             advice = "Ask for the lesson alone. If it is a class's zip, name it in the command."
-            allowance = _Allowance(MAX_STUDENT_FILES, MAX_STUDENT_UNPACKED, advice)
+            allowance = Allowance(MAX_STUDENT_UNPACKED, advice, MAX_STUDENT_FILES)
             yield from self._students_files(member, allowance, MAX_STUDENT_ZIPS)
 
-    def _students_files(self, handin: HandIn, own: _Allowance, depth: int) -> Iterator[HandIn]:
+    def _students_files(self, handin: HandIn, own: Allowance, depth: int) -> Iterator[HandIn]:
         if not _is_zip(handin):
             yield handin
         elif depth == 0:
@@ -117,7 +102,7 @@ class _Unpacker:
             for member in self._members(handin, own):
                 yield from self._students_files(member, own, depth - 1)
 
-    def _members(self, handin: HandIn, own: _Allowance | None = None) -> list[HandIn]:
+    def _members(self, handin: HandIn, own: Allowance | None = None) -> list[HandIn]:
         """A zip's files; or the zip itself, with the reason why it stays closed."""
         try:
             with zipfile.ZipFile(handin.path) as archive:
@@ -128,7 +113,7 @@ class _Unpacker:
                     allowance.spend(entries)
                 entries.sort(key=_name)
                 return [self._member(archive, entry, handin, not own) for entry in entries]
-        except ScaffoldError as error:
+        except (ScaffoldError, TooLarge) as error:
             return [replace(handin, problem=str(error))]
         except DAMAGED:
             return [replace(handin, problem="this zip is damaged. Ask for it again.")]

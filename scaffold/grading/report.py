@@ -8,6 +8,7 @@ from typing import Any
 
 from scaffold.grading.grader import Grade
 from scaffold.grading.roll import Row
+from scaffold.support.core.spreadsheets import as_text
 
 MARKS = {
     "passed": "+",
@@ -125,6 +126,4 @@ def _mistakes(grade: Grade) -> list[str]:
 
 
 def _inert(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    text = text.encode(errors="backslashreplace").decode()
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return as_text(text.encode(errors="backslashreplace").decode())

@@ -5,7 +5,7 @@ import textwrap
 from typing import Any, NamedTuple
 
 from scaffold.catalog import Source
-from scaffold.errors import suggest
+from scaffold.support.core.spelling import suggest
 
 STEP_CODE = re.compile(r'^with lesson\.step\("(\w+)"\):\n((?:(?: .*)?\n)*)', re.MULTILINE)
 FORM = 'write [[STEP]], then is = "MISTAKE", then code = "..." or edit = ["old", "new"].'

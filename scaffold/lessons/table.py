@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from scaffold.errors import ScaffoldError
-from scaffold.tables import clean_table
+from scaffold.planning import clean_table
 
 MAX_VALUES = 500_000
 MAX_FEATURES = 60

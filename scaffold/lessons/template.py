@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from scaffold.catalog import Catalog, Entry, Folder, Source
-from scaffold.errors import ScaffoldError, suggest
+from scaffold.errors import ScaffoldError
 from scaffold.lessons.words import Words
+from scaffold.support.core.spelling import suggest
 
 KEYS = ("description", "edition", "parts", "table", "preload", "watch", "steps", "questions")
 STEP_LISTS = ("needs", "gaps", "snippets", "allow")

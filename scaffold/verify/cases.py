@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from scaffold.catalog import Catalog, Entry
-from scaffold.errors import ScaffoldError, suggest
+from scaffold.errors import ScaffoldError
 from scaffold.render import Renderer
+from scaffold.support.core.spelling import suggest
 
 KEYS = ("context", "setup", "test")
 USUAL_CONTEXT = {"sklearn": "sklearn_predict", "torch": "torch_adam"}

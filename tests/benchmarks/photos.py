@@ -19,7 +19,7 @@ from pathlib import Path
 
 from measure import SCAFFOLD, run
 
-from scaffold.images.survey import survey
+from scaffold.support.images.survey import survey
 
 
 def copy_photos(source, folder, count):

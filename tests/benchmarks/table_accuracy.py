@@ -26,7 +26,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from table_support import PROJECTS, TASKS, made_up_table
 
-from scaffold.reader.frames import load_table
+from scaffold.support.reader.frames import load_table
 
 TABLES = {
     "Advertising_indexed.csv": ("regression", "Sales"),

@@ -9,7 +9,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from support import python, read_tree
+from helpers import python, read_tree
 
 from scaffold import __version__
 from scaffold.cli import VERBS
@@ -53,8 +53,8 @@ def test_show_joins_blocks_and_sets_fields(cli):
         ("new mlp-projet", "Did you mean 'mlp-project'?"),
         ("new torch_train", "scaffold show torch_train"),
         ("new mlp-project --set hiden=3", "Did you mean 'hidden'?"),
-        ("new mlp-project --set lr=fast", "lr takes a number"),
-        ("new mlp-project --set lr=nan", "lr takes a number"),
+        ("new mlp-project --set lr=fast", "lr must be a number"),
+        ("new mlp-project --set lr=nan", "lr must be a number"),
         ("new mlp-project --set hidden=0", "at least 1"),
         ("new mlp-project --set lr", "KEY=VALUE"),
         ("new mlp-project --data nothing.csv", "There is no file or folder nothing.csv"),

@@ -5,7 +5,7 @@ import shlex
 import sys
 
 import pytest
-from support import make_tree, read_tree
+from helpers import make_tree, read_tree
 
 pexpect = pytest.importorskip("pexpect")
 pytestmark = pytest.mark.posix

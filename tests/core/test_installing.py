@@ -9,7 +9,7 @@ import venv
 from pathlib import Path
 
 import pytest
-from support import ROOT, make_tree
+from helpers import ROOT, make_tree
 
 from scaffold import environment
 

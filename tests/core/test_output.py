@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from support import make_tree, python, read_tree
+from helpers import make_tree, python, read_tree
 
 from scaffold import output
 from scaffold.errors import ScaffoldError

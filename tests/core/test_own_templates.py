@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import ROOT, make_tree, read_tree
+from helpers import ROOT, make_tree, read_tree
 
 HEADER = '{#\ndescription = "Mine"\n[fields]\nsize = 3\n#}\n'  # the body starts on line 6
 MANIFEST = 'description = "Mine"\n'

@@ -5,7 +5,7 @@ import shutil
 import zipfile
 
 import pytest
-from support import SHIPPED, commit_all, copy_source, python, read_metrics, read_tree
+from helpers import SHIPPED, commit_all, copy_source, python, read_metrics, read_tree
 
 
 @pytest.fixture(scope="module")

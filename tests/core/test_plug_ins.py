@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from support import ROOT, make_tree, python, read_metrics, read_tree
+from helpers import ROOT, make_tree, python, read_metrics, read_tree
 
 RELEASED = ROOT / "tests/core/format-1"  # written from that release's docs; never change it
 TABLE = "a,y\n" + "".join(f"{n * 7 % 11}.5,{n * 3.5}\n" for n in range(20))

@@ -9,11 +9,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import ROOT, make_tree
+from helpers import ROOT, make_tree
 
 from scaffold.catalog import Catalog
 from scaffold.cli import VERBS
-from scaffold.shell import shell_line, unquoted
+from scaffold.cli.dragged import unquoted
+from scaffold.support.core.shell import shell_line
 
 SHELLS = {
     "bash": ["--norc", "-i"],

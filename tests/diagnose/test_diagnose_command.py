@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, make_tree, python
+from helpers import ROOT, make_tree, python
 
 SWAPPED = """\
 from sklearn.linear_model import Ridge

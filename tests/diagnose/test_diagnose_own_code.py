@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import python
+from helpers import python
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks a process that has imported torch")

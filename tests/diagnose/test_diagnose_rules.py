@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 from diagnose_support import findings_of, marked, scripts
-from support import ROOT
+from helpers import ROOT
 
 from scaffold.catalog import Catalog
 from scaffold.diagnose.report import SNIPPETS, SNIPPETS_BY_EVIDENCE

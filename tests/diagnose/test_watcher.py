@@ -8,7 +8,7 @@ import tracemalloc
 
 import pytest
 from diagnose_support import execute, scripts, watching
-from support import python
+from helpers import python
 
 from scaffold.watcher import Watcher
 from scaffold.watcher.packing import packed_source

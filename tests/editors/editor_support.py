@@ -9,7 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from support import ROOT
+from helpers import ROOT
 
 from scaffold.catalog import Setting
 from scaffold.render import Snippet

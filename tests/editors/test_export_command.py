@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import nbformat
 import pytest
 from editor_support import awkward_snippets
-from support import ROOT, make_tree, python
+from helpers import ROOT, make_tree, python
 
 from scaffold.catalog import Catalog
 from scaffold.editors import jetbrains

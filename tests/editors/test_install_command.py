@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support import ROOT, make_tree, read_tree
+from helpers import ROOT, make_tree, read_tree
 
 from scaffold.install.files import put
 from scaffold.install.locations import EDITORS, candidates

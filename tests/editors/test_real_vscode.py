@@ -13,7 +13,7 @@ from contextlib import contextmanager
 
 import pytest
 from editor_support import missing, program
-from support import ROOT, make_tree, python
+from helpers import ROOT, make_tree, python
 
 from scaffold.catalog import Catalog
 from scaffold.render import Renderer

@@ -6,9 +6,9 @@ from image_support import save, scene
 from PIL import Image
 from sklearn.datasets import load_digits
 
-from scaffold.images import copies
-from scaffold.images.copies import group_copies
-from scaffold.images.sources import find_images
+from scaffold.support.images import copies
+from scaffold.support.images.copies import group_copies
+from scaffold.support.images.sources import find_images
 
 
 def groups_in(folder):

@@ -7,11 +7,11 @@ import pillow_heif
 import pytest
 from image_support import save, scene
 
-from scaffold.images import archive
-from scaffold.images.errors import ImageError
-from scaffold.images.pictures import decode_image
-from scaffold.images.sources import find_images
-from scaffold.images.survey import survey
+from scaffold.support.images import archive
+from scaffold.support.images.errors import ImageError
+from scaffold.support.images.pictures import decode_image
+from scaffold.support.images.sources import find_images
+from scaffold.support.images.survey import survey
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_a_zip_writes_nothing_outside(zipped, tmp_path, name):
 @pytest.mark.parametrize("limit", ["MAX_FILES", "MAX_BYTES"])
 def test_a_zip_past_a_limit_is_refused(zipped, monkeypatch, limit):
     monkeypatch.setattr(archive, limit, 5)
-    with pytest.raises(ImageError, match="the limit for a zip"):
+    with pytest.raises(ImageError, match="unpacks past the limit"):
         survey(zipped())
 
 

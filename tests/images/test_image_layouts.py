@@ -8,8 +8,8 @@ import sys
 import pytest
 from image_support import touch
 
-from scaffold.images.errors import ImageError
-from scaffold.images.survey import describe, survey
+from scaffold.support.images.errors import ImageError
+from scaffold.support.images.survey import describe, survey
 
 PETS = {"cat": 4, "dog": 4}
 VEHICLES = {"bus": 4, "car": 4, "train": 4}
@@ -182,7 +182,6 @@ def test_what_is_printed(tmp_path):
 
 
 def test_a_survey_needs_no_library_of_the_extras():
-    code = (
-        "import sys, scaffold.images.survey; print({'PIL', 'scipy', 'pandas'} & set(sys.modules))"
-    )
+    code = "import sys, scaffold.support.images.survey; "
+    code += "print({'PIL', 'scipy', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

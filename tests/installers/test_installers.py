@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import commit_all, copy_source, read_metrics
+from helpers import commit_all, copy_source, read_metrics
 
 pytestmark = pytest.mark.posix
 PROGRAMS = Path(sys.executable).parent

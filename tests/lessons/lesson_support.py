@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from click.testing import CliRunner
-from support import ROOT, make_tree
+from helpers import ROOT, make_tree
 
 from scaffold.catalog import Catalog
 from scaffold.cli import main

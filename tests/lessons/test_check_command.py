@@ -6,8 +6,8 @@ import os
 import sys
 
 import pytest
+from helpers import make_tree
 from lesson_support import HERE, check, edited, faults, files, solution
-from support import make_tree
 
 from scaffold.grading.submissions import NO_STAMP
 from scaffold.lessons.stamp import FORMAT

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 from check_support import zipped
+from helpers import make_tree
 from lesson_support import edited, files, solution
-from support import make_tree
 
 from scaffold.errors import ScaffoldError
 from scaffold.grading.gradebook import Gradebook

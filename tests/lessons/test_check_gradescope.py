@@ -9,8 +9,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from helpers import make_tree
 from lesson_support import edited, solution
-from support import make_tree
 
 pytestmark = pytest.mark.posix
 SCRIPT = solution("classification")

@@ -105,10 +105,10 @@ def test_a_bad_zip_costs_only_its_student(unpack, monkeypatch):
     expected = {
         "good.zip/inner.zip/a.py": "",
         "deep.zip/b.zip/c.zip": "too many zips",
-        "big.zip": "over 500 files or 1 MB",
+        "big.zip": "limit of 500 files or 1 MB",
         "halves.zip/1.zip/a.py": "",
-        "halves.zip/2.zip": "over 500 files or 1 MB",
-        "many.zip": "over 500 files",
+        "halves.zip/2.zip": "limit of 500 files or 1 MB",
+        "many.zip": "limit of 500 files",
         "cut.zip": "damaged",
         "empty.zip": "empty",
         "locked.zip/a.py": "password",

@@ -4,6 +4,7 @@ import tomllib
 from functools import cache
 
 import pytest
+from helpers import ROOT
 from lesson_support import (
     LESSONS,
     answered,
@@ -15,7 +16,6 @@ from lesson_support import (
     steps_of,
     with_slip,
 )
-from support import ROOT
 
 SLIPS = [(lesson, name) for lesson in LESSONS for name in mistakes(lesson)]
 STYLES = [(lesson, style) for lesson in LESSONS for style in cases("answers", lesson)]

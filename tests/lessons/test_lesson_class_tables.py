@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import read_tree
 from lesson_support import faults
-from support import read_tree
 
 from scaffold.lessons.table import lesson_table
 

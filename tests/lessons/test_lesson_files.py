@@ -10,8 +10,8 @@ import zlib
 
 import nbformat
 import pytest
+from helpers import ROOT, python, read_tree
 from lesson_support import LANGUAGES, LESSONS, LEVELS, files, solution, steps_of
-from support import ROOT, python, read_tree
 
 from scaffold.lessons.rtl import right_to_left
 

@@ -7,6 +7,7 @@ import re
 
 import nbformat
 import pytest
+from helpers import make_tree, python
 from jupyter_client import AsyncKernelManager
 from jupyter_core.utils import run_sync
 from lesson_support import (
@@ -24,7 +25,6 @@ from lesson_support import (
     steps_of,
 )
 from nbclient import NotebookClient
-from support import make_tree, python
 
 ALONE = """
 import sys

@@ -1,8 +1,8 @@
 """What an author can use: points, questions, values, editions and wrong answers."""
 
 import pytest
+from helpers import make_tree, python, read_tree
 from lesson_support import answered, check, faults, message
-from support import make_tree, python, read_tree
 
 OWN = ("--templates", "mine")
 LESSON = {

@@ -6,8 +6,8 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import make_tree, python, read_tree
 from lesson_support import edited, faults
-from support import make_tree, python, read_tree
 
 from scaffold.errors import ScaffoldError
 from scaffold.lessons.table import numeric_table

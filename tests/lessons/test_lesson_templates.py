@@ -4,8 +4,8 @@ import re
 import shutil
 
 import pytest
+from helpers import ROOT, make_tree, read_tree
 from lesson_support import answered, check, faults, steps_of
-from support import ROOT, make_tree, read_tree
 
 MANUAL = (ROOT / "docs/lessons.md").read_text(encoding="utf-8")
 EXAMPLE = dict(re.findall(r"^`(lessons/\S+)`.*\n\n```\w+\n((?s:.*?))^```", MANUAL, re.MULTILINE))

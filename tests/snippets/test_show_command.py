@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from support import make_tree
+from helpers import make_tree
 
 from scaffold.catalog import Catalog, Folder, Source
 from scaffold.render import Renderer

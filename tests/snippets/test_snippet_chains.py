@@ -5,7 +5,7 @@ import os
 import re
 
 import pytest
-from support import GLOO_THREADS, ROOT, make_tree, python
+from helpers import GLOO_THREADS, ROOT, make_tree, python
 
 TORCH = "imports device hparams data mlp model loss adam train eval"
 TORCH_CHAIN = [f"torch_{name}" for name in TORCH.split()]

@@ -5,8 +5,8 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+from helpers import make_tree, python
 from snippet_support import complaints
-from support import make_tree, python
 
 from scaffold.catalog import Catalog
 from scaffold.editors.formats import all_snippets

@@ -1,6 +1,6 @@
 """The committed snippets and their reference are fresh. Renew them with --snapshot-update."""
 
-from support import ROOT
+from helpers import ROOT
 
 from scaffold.catalog import Catalog
 from scaffold.editors import vscode

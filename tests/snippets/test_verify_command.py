@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from support import ROOT, make_tree, python
+from helpers import ROOT, make_tree, python
 
 from scaffold.catalog import Catalog
 from scaffold.verify.cases import Planner

@@ -17,7 +17,7 @@ import matplotlib
 import numpy as np
 import pandas as pd
 from click.testing import CliRunner
-from support import ROOT, read_metrics
+from helpers import ROOT, read_metrics
 
 from scaffold.cli import main
 

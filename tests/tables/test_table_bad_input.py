@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from table_helpers import Project, houses, save
 
-from scaffold.reader.options import MAX_BYTES, MAX_COLUMNS, MAX_WORKBOOK_BYTES
+from scaffold.support.reader.options import MAX_BYTES, MAX_COLUMNS, MAX_WORKBOOK_BYTES
 
 GOOD = houses(30).to_csv(index=False, lineterminator="\n")
 
@@ -86,7 +86,7 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused_unpacked(refusal, tmp
     with zipfile.ZipFile(tmp_path / "t.xlsx", "w") as archive:
         archive.writestr("xl/workbook.xml", "")
         archive.getinfo("xl/workbook.xml").file_size = MAX_WORKBOOK_BYTES + 1
-    assert f"the limit is {MAX_WORKBOOK_BYTES:,}" in refusal(None, name="t.xlsx")
+    assert f"or {MAX_WORKBOOK_BYTES // 10**6} MB" in refusal(None, name="t.xlsx")
 
 
 def test_one_far_off_cell_does_not_make_a_sheet_enormous(refusal, tmp_path):

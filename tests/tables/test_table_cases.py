@@ -5,7 +5,7 @@ import math
 import pytest
 from table_helpers import CASES, Project, read_rows
 
-from scaffold.tables import plan_table
+from scaffold.planning import plan_table
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from table_helpers import save
 
-from scaffold.reader.table import Reading, TableError, read_table
+from scaffold.support.reader.table import Reading, TableError, read_table
 
 NAMES = ["area", "city", "price"]
 ROWS = [[50.5 + 7 * n, ["Alder", "Birch", "New Cedar"][n % 3], 1200 + n * n] for n in range(12)]

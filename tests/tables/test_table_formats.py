@@ -16,9 +16,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scaffold.reader import formats
-from scaffold.reader.table import Reading, TableError, read_table
-from scaffold.tables import plan_table
+from scaffold.planning import plan_table
+from scaffold.support.reader import formats
+from scaffold.support.reader.table import Reading, TableError, read_table
 
 NAMES = ["area", "city", "price"]
 ROWS = [[50.5 + 7 * n, ["Alder", "Birch", "New Cedar"][n % 3], 1200 + n * n] for n in range(12)]

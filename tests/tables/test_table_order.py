@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scaffold.reader.frames import load_table
-from scaffold.tables import plan_table
+from scaffold.planning import plan_table
+from scaffold.support.reader.frames import load_table
 
 ROWS = 240
 RANDOM = np.random.default_rng(0)

@@ -7,7 +7,7 @@ from importlib import import_module
 
 import numpy as np
 import pytest
-from support import ROOT, assert_clean_code, python, read_tree
+from helpers import ROOT, assert_clean_code, python, read_tree
 from table_helpers import CASES, TASKS, Project, Run, houses, read_rows, save
 
 MODELS = ["baseline", "linear", "ridge", "polynomial", "forest", "shallow-boosting", "boosting"]

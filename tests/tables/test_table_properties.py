@@ -10,8 +10,8 @@ import openpyxl
 from table_helpers import save
 
 from scaffold.errors import ScaffoldError
-from scaffold.reader.table import Reading, TableError, read_table
-from scaffold.tables import plan_table
+from scaffold.planning import plan_table
+from scaffold.support.reader.table import Reading, TableError, read_table
 
 NAMES = ["size", "Unit Price", "a,b", "גיל", "价格", 'the "x"', "x;y", "$ paid", "<b>", "rate (%)"]
 LABELS = ["red", "NA", "None", "dark, blue", 'say "hi"', "שלום", "北京", "a;b", "x|y", "it's"]

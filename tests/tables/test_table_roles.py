@@ -5,10 +5,10 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT
+from helpers import ROOT
 from table_helpers import Project, houses, save
 
-from scaffold.tables import clean_table, column_names, plan_table
+from scaffold.planning import clean_table, column_names, plan_table
 
 ROWS = 120
 

@@ -3,7 +3,7 @@
 import openpyxl
 import pytest
 
-from scaffold.tables import clean_table
+from scaffold.planning import clean_table
 
 ROWS = [[n * 37 % 101, n * 3 % 17 + 0.5] for n in range(1, 31)]
 

@@ -8,7 +8,7 @@ import pytest
 from table_helpers import Project, houses, save
 
 from scaffold.errors import ScaffoldError
-from scaffold.tables import plan_table
+from scaffold.planning import plan_table
 
 HOUSES = houses().sort_values("city", kind="stable").round(2)
 DAYS = pd.date_range("2023-01-01", periods=len(HOUSES))

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from scaffold.errors import ScaffoldError
-from scaffold.reader.frames import describe, load_inputs, load_table
-from scaffold.reader.options import TableError
-from scaffold.tables import plan_table
+from scaffold.planning import plan_table
+from scaffold.support.reader.frames import describe, load_inputs, load_table
+from scaffold.support.reader.options import TableError
 
 ROWS = 120
 RANDOM = np.random.default_rng(0)

@@ -7,7 +7,7 @@ import runpy
 import numpy as np
 import pytest
 import torch
-from support import ROOT
+from helpers import ROOT
 from torch import nn, optim
 from torch.utils.data import DataLoader, TensorDataset
 

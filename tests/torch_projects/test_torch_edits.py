@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from forked import script
-from support import make_tree, read_metrics
+from helpers import make_tree, read_metrics
 from torch_support import edit, rows_of, weights_of, write_table
 
 TABLE = ("mlp-project", "--data", "t.csv", "--target")

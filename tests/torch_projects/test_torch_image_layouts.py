@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from forked import script
+from helpers import read_metrics
 from PIL import Image
-from support import read_metrics
 from torch_support import pattern, rows_of, write_images
 
 

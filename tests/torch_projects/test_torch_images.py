@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from forked import script
+from helpers import make_tree, read_metrics
 from PIL import Image
-from support import make_tree, read_metrics
 from torch_support import edit, pattern, rows_of, write_idx, write_images
 
 CLASSES = ("=top <b>$x$", "שמאל", "中間")

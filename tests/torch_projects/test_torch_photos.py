@@ -14,8 +14,8 @@ import numpy as np
 import pytest
 import torch
 from forked import script
+from helpers import assert_clean_code, read_metrics
 from PIL import Image
-from support import assert_clean_code, read_metrics
 from torch_support import rows_of
 
 COLOURS = {"red": (200, 40, 40), "green": (40, 200, 40), "blue": (40, 40, 200)}

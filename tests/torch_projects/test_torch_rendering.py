@@ -6,7 +6,7 @@ import sys
 import tomllib
 
 import pytest
-from support import ROOT, assert_clean_code, read_tree
+from helpers import ROOT, assert_clean_code, read_tree
 from torch_support import write_images, write_table
 
 VARIANTS = {

@@ -7,7 +7,7 @@ import time
 
 import pytest
 from forked import script, start
-from support import read_metrics
+from helpers import read_metrics
 from torch_support import edit, rows_of, weights_of, write_table
 
 KILLS = int(os.getenv("SCAFFOLD_TEST_KILLS", "6"))

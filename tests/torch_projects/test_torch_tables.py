@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from forked import script
-from support import ROOT, make_tree, read_metrics
+from helpers import ROOT, make_tree, read_metrics
 from torch_support import newest_run, rows_of, weights_of, write_table
 
 CASES = ROOT / "tests/cases"

@@ -7,7 +7,7 @@ import statistics
 
 import pytest
 from forked import script
-from support import make_tree, python, read_metrics, read_tree
+from helpers import make_tree, python, read_metrics, read_tree
 from torch_support import edit, rows_of, weights_of, write_images, write_table
 
 

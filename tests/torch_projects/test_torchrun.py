@@ -8,7 +8,7 @@ import time
 
 import pytest
 from forked import script
-from support import GLOO_THREADS, make_tree, read_metrics
+from helpers import GLOO_THREADS, make_tree, read_metrics
 from torch_support import edit, weights_of, write_table
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback interface")

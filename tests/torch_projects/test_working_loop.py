@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from forked import script, start
-from support import make_tree, read_metrics
+from helpers import make_tree, read_metrics
 from torch_support import edit, newest_run, rows_of, write_table
 
 QUICK = {

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import read_metrics
 from PIL import Image
-from support import read_metrics
 from windows_support import rows_of, run, scaffold, start
 
 COLOURS = {"אדום": (200, 40, 40), "綠色": (40, 200, 40), "blue": (40, 40, 200)}

@@ -2,7 +2,7 @@
 
 import json
 
-from support import ROOT, make_tree, read_tree
+from helpers import ROOT, make_tree, read_tree
 from windows_support import rows_of, scaffold
 
 NEVER_CLEARED = """\

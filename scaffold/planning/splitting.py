@@ -1,0 +1,67 @@
+"""Decides how the rows are split: at random, by group or in time."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from scaffold.planning.flags import named_columns
+from scaffold.planning.order import time_columns
+from scaffold.planning.roles import Role
+from scaffold.support.reader.options import LEFT_OUT, TableError
+from scaffold.support.reader.table import Table
+from scaffold.support.reader.text import listing
+
+PERSON_NAME = re.compile(
+    r"(patient|student|pupil|participant|respondent)(.?(id|no|number|name))?"
+    r"|(subject|person|user|customer|client|member|employee).?id",
+    re.IGNORECASE,
+)
+
+
+def find_split(
+    table: Table,
+    roles: dict[str, Role],
+    flags: Mapping[str, Any],
+    counters: list[str],
+    drifts: Callable[[], bool],
+) -> tuple[str, list[str]]:
+    """The kind of split and its columns. A group's column loses its role."""
+    if len(given := [flag for flag in ("group", "time", "shuffle") if flags.get(flag)]) > 1:
+        raise TableError(f"--{given[0]} and --{given[1]} are two ways to split. Keep one.")
+    if given == ["shuffle"]:
+        return "random", []
+    if given:
+        split, names = given[0], named_columns(table, [flags[given[0]]])
+        if not roles.keys() >= set(names):
+            raise TableError(f"--{split} cannot name the target. Choose another column.")
+        note = f"The rows will be split by {split}, using {listing(names)}."
+    elif names := time_columns(table, roles, counters, drifts):
+        split = "time"
+        note = (
+            f"The rows are ordered by {listing(names, 6)}, so the latest will be the test set; "
+            "--shuffle splits at random."
+        )
+    elif names := _person(table, roles, flags):
+        split = "group"
+        note = (
+            f"Each {names[0]!r} has several rows, so they will stay on one side of the split; "
+            "--shuffle splits at random."
+        )
+    else:
+        return "random", []
+    if split == "group":
+        roles |= dict.fromkeys(names, Role(LEFT_OUT, "the group"))
+    table.file.notes.append(note)
+    return split, names
+
+
+def _person(table: Table, roles: dict[str, Role], flags: Mapping[str, Any]) -> list[str]:
+    """A model that has met a person's other rows scores far better than it will on new people."""
+    kept = named_columns(table, [*(flags.get("category") or ()), *(flags.get("number") or ())])
+    for name in roles:
+        if PERSON_NAME.fullmatch(name) and name not in kept:
+            head = table[name].cells[:50_000]
+            filled = [cell for cell in head if cell != "" and cell == cell]
+            if 10 <= len(set(filled)) < 0.8 * len(filled) and len(filled) > 0.9 * len(head):
+                return [name]
+    return []

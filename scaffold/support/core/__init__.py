@@ -1,0 +1,1 @@
+"""What the other packages share. It needs only the standard library."""
