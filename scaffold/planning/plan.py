@@ -14,7 +14,7 @@ from scaffold.planning.flags import overrides, pick
 from scaffold.planning.hidden_dates import holds_dates
 from scaffold.planning.roles import Role, describe, find_role
 from scaffold.planning.splitting import find_split
-from scaffold.planning.suspects import explained
+from scaffold.planning.suspects import copies_target
 from scaffold.planning.target import find_task, read_target
 from scaffold.planning.trend import Trends
 from scaffold.support.reader.column import Column, Numbers
@@ -22,8 +22,6 @@ from scaffold.support.reader.frames import timeline
 from scaffold.support.reader.options import FLAGS, HABITS, LEFT_OUT, Reading, TableError
 from scaffold.support.reader.table import Table, read_table
 from scaffold.support.reader.text import counted, listing
-
-NEAR_COPY = 0.99  # the share of the target that one column has to explain
 
 
 @dataclass
@@ -153,7 +151,7 @@ def _copies(
             continue
         if _same(table[name], target):
             roles[name] = Role(LEFT_OUT, "a copy of the target")
-        elif explained(table[name], role.name, y, task) >= NEAR_COPY:
+        elif copies_target(table[name], role.name, y, task):
             message = (
                 f"{name!r} all but copies the target. If it is not known at the time of "
                 f"predicting, leave it out: --drop {name!r}."

@@ -12,6 +12,7 @@ from torch_support import write_images, write_table
 VARIANTS = {
     "mlp-digits": "mlp-project",
     "mlp-table": "mlp-project --data table.csv --target amount",
+    "ensemble": "ensemble-project --data table.csv --target amount",
     "mlp-images": "mlp-project --data images",
     "cnn-digits": "cnn-project",
     "cnn-mnist": "cnn-project --data mnist",

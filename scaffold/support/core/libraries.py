@@ -13,15 +13,21 @@ from pathlib import Path
 from .shell import shell_line
 
 
-def check_libraries(project: Path) -> None:
+def installed_versions(project: Path) -> dict[str, str | None]:
+    """Each library that pyproject.toml lists, with its version, or None if it is missing."""
     text = (project / "pyproject.toml").read_text(encoding="utf-8-sig")
-    missing = []
+    versions = {}
     for requirement in tomllib.loads(text).get("project", {}).get("dependencies", []):
         name = re.split(r"[^\w.-]", requirement)[0]
+        version = next((found.version for found in distributions(name=name)), None)
         only_on_some_systems = ";" in requirement
-        if not only_on_some_systems and not any(distributions(name=name)):
-            missing.append(name)
-    if missing:
+        if version or not only_on_some_systems:
+            versions[name] = version
+    return versions
+
+
+def check_libraries(project: Path) -> None:
+    if missing := [name for name, version in installed_versions(project).items() if not version]:
         raise SystemExit(f"Libraries are missing: {', '.join(missing)}. {advice(project, missing)}")
 
 

@@ -56,8 +56,8 @@ CHUNK = 1 << 22
 TAKE_LESS = "Use a part of it."
 
 
-def read_grid(path: Path, reading: Reading, names: Sequence[str], as_text: bool) -> Grid:
-    with _unpacked(path) as (path, kind):
+def read_grid(file: Path, reading: Reading, names: Sequence[str], as_text: bool) -> Grid:
+    with _unpacked(file) as (path, kind):
         if kind == "workbook":
             return read_workbook(path, reading, names, as_text)
         if kind == "parquet":

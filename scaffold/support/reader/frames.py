@@ -31,6 +31,10 @@ class Loaded(NamedTuple):
     lines: NDArray[np.intp]
     """Each row's number, as an editor counts."""
     notes: list[str]
+    roles: dict[str, str]
+    """Those of the features."""
+    cells: pd.DataFrame
+    """The same rows as the file has them."""
 
 
 def load_table(path: Path, config: Config) -> Loaded:
@@ -47,14 +51,14 @@ def load_table(path: Path, config: Config) -> Loaded:
             settings.roles = {name: "number" for name in file.columns if name != answers.name}
         table = _frame(file, settings, {})
         split_by = _split_by([file[name] for name in settings.split_columns], settings.split)
-    notes, lines = file.file.notes, answers.rows
+    notes, lines, cells = file.file.notes, answers.rows, _cells(file)
     if target.hasnans:  # a made-up target would teach the model nothing but our guess
         used = target.notna().to_numpy()
         dropped = counted(int((~used).sum()), "row")
         notes.append(f"Dropped {dropped} with no {answers.name}; {used.sum():,} are used.")
-        table, target, lines = table[used], target[used], lines[used]
+        table, target, lines, cells = table[used], target[used], lines[used], cells[used]
         split_by = None if split_by is None else split_by[used]
-    return Loaded(table, target, split_by, lines, notes)
+    return Loaded(table, target, split_by, lines, notes, settings.roles, cells)
 
 
 def describe(table: pd.DataFrame, config: Config) -> dict[str, Any]:
@@ -63,7 +67,7 @@ def describe(table: pd.DataFrame, config: Config) -> dict[str, Any]:
 
 
 def load_inputs(
-    source: Path | pd.DataFrame,
+    source: Path | str | pd.DataFrame,
     config: Config,
     known: Mapping[str, Any],
     flags: Mapping[str, Any] | None = None,
@@ -88,8 +92,15 @@ def load_inputs(
         check = check_unit if role == "number" else check_form
         check(file[name], settings.units.get(name, ""))
     notes = file.file.notes + compare(table, settings.roles, known)
-    cells = {name: pd.Series(column.cells, dtype=object) for name, column in file.columns.items()}
-    return pd.DataFrame(cells, copy=False), table, notes
+    return source if isinstance(source, pd.DataFrame) else _cells(file), table, notes
+
+
+def _cells(file: Table) -> pd.DataFrame:
+    columns = {name: column.cells for name, column in file.columns.items()}
+    typed = {
+        name: pd.Series(cells, dtype=cells.dtype, copy=False) for name, cells in columns.items()
+    }
+    return pd.DataFrame(typed, copy=False)
 
 
 def _recall_training(file: Table, settings: Settings, known: Mapping[str, Any]) -> None:

@@ -30,7 +30,9 @@ STATISTIC = re.compile(
     r"( score| mark| grade)?[.:]?",
     re.IGNORECASE,
 )
-FULL_MARKS = re.compile(r"points possible|(max(imum)?|full) (points|marks|score)|out of", re.I)
+FULL_MARKS = re.compile(
+    r"points possible|(max(imum)?|full) (points|marks|score)|out of", re.IGNORECASE
+)
 FOOTNOTE = re.compile(r"#|\*|```|©|\(?\d+ rows|(source|notes?|generated|exported)\b", re.IGNORECASE)
 LAST_ROWS = 10
 Column = NDArray[Any]

@@ -1,10 +1,8 @@
 """Loads the tumour data that comes with scikit-learn, and holds rows out for the test."""
 
-from support.inputs import to_inputs
-from support.review import review
 from support.runs import Run
 from support.settings import Config
-from support.tables import Data, example_table
+from support.tables import Data, describe_table, make_table
 
 from sklearn.datasets import load_breast_cancer
 
@@ -14,11 +12,8 @@ from features import add_features
 def load_data(config: Config, run: Run) -> Data:
     X, y = load_breast_cancer(return_X_y=True, as_frame=True)
     diagnosis = y.map({0: "malignant", 1: "benign"}).rename("diagnosis")
-    table = example_table(X, diagnosis, run)
-    X = to_inputs(table.frame, add_features, run.about)  # a DataFrame of the features
+    table = make_table(X, diagnosis, add_features, "classification", config.seed)
 
-    # Two arrays of row numbers, from 0.
-    train, test = table.splitter.hold_out(table.row_numbers, config.test_size)
-    data = Data(table, X, train, test)
-    review(run, data)  # tells the report about the split, and about leaks and outliers
-    return data
+    train, test = table.train_test_split(config.test_size)  # row numbers, from 0
+    about = describe_table(table, train, test, run)  # what predict.py must know of the columns
+    return Data(table, train, test, about)

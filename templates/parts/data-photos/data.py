@@ -1,15 +1,13 @@
 """Loads the photos, splits them, and prepares them for the backbone."""
 
 import random
-from pathlib import Path
+from dataclasses import replace
 
-from support.backbones import Backbone
-from support.frozen import frozen_features
-from support.hub import fetch_backbone
-from support.image_sets import load_images, read_photo, split_images
-from support.runs import About
+from support.about import About
+from support.images.sets import Images, load_images, split_images
+from support.photos import FrozenBackbone, describe_photos
 from support.settings import Config
-from support.training import Training
+from support.torch import Training
 
 import numpy as np
 import torch
@@ -21,6 +19,12 @@ from torch.utils.data import Dataset, Subset, TensorDataset
 def make_square(photo: Image.Image, size: int) -> Image.Image:
     """Cut out the middle, so that nothing is stretched."""
     return ImageOps.fit(photo, (size, size))
+
+
+def to_pixels(photo: Image.Image, size: int) -> Tensor:
+    """A photo as the backbone takes it, in training and in predict.py."""
+    pixels = torch.tensor(np.array(make_square(photo, size)))  # height, width, colour
+    return pixels.permute(2, 0, 1)  # PyTorch wants the colour first
 
 
 def vary(photo: Image.Image) -> Image.Image:
@@ -37,42 +41,37 @@ def vary(photo: Image.Image) -> Image.Image:
 class Photos(Dataset):
     """Reads each photo only when it is needed, so that there can be more than fit in memory."""
 
-    def __init__(
-        self, files: list[Path], targets: list[int], size: int, about: About, varied: bool = False
-    ) -> None:
-        self.files = files
-        self.targets = targets  # each photo's class, as a number from 0
+    def __init__(self, images: Images, size: int, varied: bool = False) -> None:
+        self.images = images
+        self.targets = images.targets.tolist()  # each photo's class, as a number from 0
         self.size = size
-        self.about = about
         self.varied = varied
 
     def __len__(self) -> int:
-        return len(self.files)
+        return len(self.targets)
 
     def __getitem__(self, row: int) -> tuple[Tensor, int]:
-        photo = read_photo(self.files[row], self.size, self.about)
+        photo = self.images.open(row, self.size)
         if self.varied:
             photo = vary(photo)
-        pixels = torch.tensor(np.array(make_square(photo, self.size)))  # height, width, colour
-        return pixels.permute(2, 0, 1), self.targets[row]  # PyTorch wants the colour first
+        return to_pixels(photo, self.size), self.targets[row]
 
 
-def load_data(config: Config, run: Training) -> tuple[Dataset, Dataset, Dataset]:
-    """The training, validation and test sets. Any three Datasets can take their place."""
-    fetch_backbone(config.backbone, run)
+def load_data(config: Config, run: Training) -> tuple[Dataset, Dataset, Dataset, About]:
+    """The training, validation and test sets, and what predict.py must know about them."""
     # Versions of 32 pixels are enough to find copies, which must stay on one side of the split.
     images = load_images(config.path, 32, run, config.label_column)
     train, validation, test = split_images(images, config, run)  # lists of row numbers
+    about = describe_photos(images, to_pixels, config, run)
 
-    files, targets = images.source.files, images.targets.tolist()
-    photos = Photos(files, targets, config.image_size, run.about)
+    photos = Photos(images, config.image_size)
     run.test_images = Subset(photos, test)  # the report shows those that the model gets wrong
     if config.fine_tune:
-        varied = Photos(files, targets, config.image_size, run.about, varied=True)
-        return Subset(varied, train), Subset(photos, validation), Subset(photos, test)
+        varied = Photos(images, config.image_size, varied=True)
+        return Subset(varied, train), Subset(photos, validation), Subset(photos, test), about
 
     # A frozen backbone gives the same features in every epoch, so once is enough.
-    backbone = Backbone(run.about.backbone, config.image_size)
-    features = frozen_features(backbone, photos, files, run)
-    everything = TensorDataset(features, torch.tensor(targets))
-    return Subset(everything, train), Subset(everything, validation), Subset(everything, test)
+    backbone = FrozenBackbone(config, run.device)
+    dataset = TensorDataset(backbone.features_of(photos, images), torch.tensor(images.targets))
+    about = replace(about, preprocessor=backbone)  # new photos go through it too
+    return Subset(dataset, train), Subset(dataset, validation), Subset(dataset, test), about

@@ -1,20 +1,17 @@
 """Loads the table, and holds some of its rows out for the test."""
 
-from support.inputs import to_inputs
-from support.review import review
 from support.runs import Run
 from support.settings import Config
-from support.tables import Data, load_table
+from support.table_file import load_table
+from support.tables import Data, describe_table
 
 from features import add_features
 
 
 def load_data(config: Config, run: Run) -> Data:
-    table = load_table(config, run)  # as [data] and [columns] in config.toml describe it
-    X = to_inputs(table.frame, add_features, run.about)  # a DataFrame of the features
+    # The file is read as config.toml describes it. table.X has the features, table.y the target.
+    table = load_table(config, run, add_features)
 
-    # Two arrays of row numbers, from 0.
-    train, test = table.splitter.hold_out(table.row_numbers, config.test_size)
-    data = Data(table, X, train, test)
-    review(run, data)  # tells the report about the split, and about leaks and outliers
-    return data
+    train, test = table.train_test_split(config.test_size)  # row numbers, from 0
+    about = describe_table(table, train, test, run)  # what predict.py must know of the columns
+    return Data(table, train, test, about)

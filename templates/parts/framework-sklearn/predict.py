@@ -6,35 +6,42 @@ python predict.py new.csv
 from pathlib import Path
 from typing import Any
 
-from support.answers import answer_columns
-from support.estimators import probabilities_of
-from support.inputs import in_parts, to_inputs
-from support.new_rows import FLAGS, Source, read_new_rows
-from support.predicting import predict_from_command_line, with_answers
-from support.saved_runs import open_run
+from support.answers import answers_from
+from support.predicting import SavedRun, load_run, predict_from_command_line
 
 import pandas as pd
 
+PROJECT = Path(__file__).resolve().parent
 
-def predict(source: Source, folder: Path | str | None = None, **reading: Any) -> pd.DataFrame:
-    """The rows of a file or a DataFrame, with the answers of the run in `folder` or the newest.
 
-    The answer is in the column "prediction", and each class has a column "probability_LABEL".
-    `reading` says how to read a file, as in encoding="cp1252".
-    """
-    run = open_run(folder)
-    model = run.load("model.pkl")["model"]  # the preprocessor and the winner, as one pipeline
-    features = run.module("features")  # the run's copy, so that later edits cannot change it
+class Model:
+    """A finished run, ready to answer. Several threads can share one."""
 
-    rows, table = read_new_rows(source, run.about, reading)
-    X = to_inputs(table, features.add_features, run.about)
-    answers = []
-    for part in in_parts(X):  # a long table then needs little memory
-        answers.append(answer_columns(model.predict(part), probabilities_of(model, part)))
-    result = with_answers(rows, pd.concat(answers))
-    return result
+    def __init__(self, run: SavedRun) -> None:
+        # The run has its own copy of features.py and models.py, so later edits cannot change it.
+        self.about = run.about
+        self.pipeline = run.load("model.pkl")["model"]  # the preprocessor, then the winner
+
+    def predict(self, source: Any, **reading: Any) -> pd.DataFrame:
+        """The rows, with a column "prediction" and, for each class, "probability_LABEL".
+
+        `source` is a DataFrame or a path. Bad input raises a ValueError.
+        """
+        # The rows are read as the training rows were, and go through add_features.
+        rows, batches = self.about.read(source, **reading)
+        answers = [answers_from(self.pipeline, X) for X in batches]
+        return self.about.with_answers(rows, answers)
+
+
+def load(folder: Path | str | None = None) -> Model:
+    """Read a run once: the one in `folder`, or the one that finished last."""
+    return load_run(Model, PROJECT, folder)
+
+
+def predict(source: Any, folder: Path | str | None = None, **reading: Any) -> pd.DataFrame:
+    """Load a run and answer. For more than one call, keep what `load` returns."""
+    return load(folder).predict(source, **reading)
 
 
 if __name__ == "__main__":
-    # FLAGS are those for reading a file, such as --encoding.
-    predict_from_command_line(predict, flags=FLAGS, write_beside_input=True)
+    predict_from_command_line(load, PROJECT)

@@ -1,8 +1,8 @@
 """The network: convolutions that find patterns, then a small perceptron that weighs them."""
 
+from support.about import About
 from support.augment import flip_each, shift_each
 from support.layers import ChannelsLast
-from support.runs import About
 from support.settings import Config
 
 from torch import Tensor, nn

@@ -5,8 +5,8 @@ The backbone turns a photo into features: a list of numbers that says what is in
 
 from typing import Any
 
-from support.backbones import Backbone
-from support.runs import About
+from support.about import About
+from support.photos import Backbone
 from support.settings import Config
 
 from torch import Tensor, nn
@@ -38,7 +38,7 @@ class Classifier(nn.Module):
 
 def build_model(config: Config, about: About) -> Classifier:
     if config.fine_tune:
-        backbone = Backbone(about.backbone, config.image_size)
+        backbone = Backbone(config.backbone, config.image_size)
         return Classifier(backbone, backbone.features, about.outputs, config)
     # data.py has already put each photo through the backbone, so only the head is left.
     return Classifier(nn.Identity(), about.shape[0], about.outputs, config)

@@ -1,7 +1,6 @@
 """Turns the table's columns into the matrix of numbers that a model needs."""
 
-from support.inputs import most_labels
-from support.text import TextScores
+from support.tables import TextScores, most_labels
 
 import pandas as pd
 from sklearn.compose import ColumnTransformer
@@ -28,9 +27,9 @@ def make_preprocessor(X: pd.DataFrame) -> ColumnTransformer:
     categories = [name for name in X.columns if X[name].dtype == "category"]
     texts = [name for name in X.columns if X[name].dtype == "string"]
 
-    # A gap becomes the column's mean, and a further column marks where the gaps were.
-    # A column with nothing but gaps is kept, so that the matrix always has the same columns.
-    fill_gaps = SimpleImputer(add_indicator=True, keep_empty_features=True)
+    # A missing value becomes the column's mean, and a further column marks where it was.
+    # A column with no value at all is kept, so that the matrix always has the same columns.
+    imputer = SimpleImputer(add_indicator=True, keep_empty_features=True)
     # Each label gets a column of 0 and 1. Past max_categories, the rarest labels share one.
     one_hot = OneHotEncoder(
         max_categories=most_labels(X[categories]),  # 100, or fewer if memory would run short
@@ -38,8 +37,8 @@ def make_preprocessor(X: pd.DataFrame) -> ColumnTransformer:
         sparse_output=False,
         dtype="uint8",
     )
-    # This is used only if the table has prose. TF-IDF counts the pieces of a text, and gives rare
-    # ones more weight. With sublinear_tf, each repeat of a piece counts for less.
+    # This is used only if the table has prose. TF-IDF counts a text's n-grams (words, or runs of
+    # characters), and gives rare ones more weight. With sublinear_tf, each repeat counts for less.
     words_and_signs = TfidfVectorizer(
         token_pattern=r"\w+|\S", max_features=50_000, sublinear_tf=True
     )
@@ -47,11 +46,11 @@ def make_preprocessor(X: pd.DataFrame) -> ColumnTransformer:
     characters = TfidfVectorizer(
         analyzer="char_wb", ngram_range=(1, 3), min_df=2, sublinear_tf=True
     )
-    pieces = make_union(words_and_signs, characters)
+    ngrams = make_union(words_and_signs, characters)
     return ColumnTransformer(
         [
-            ("numbers", make_pipeline(fill_gaps, StandardScaler()), numbers),
+            ("numbers", make_pipeline(imputer, StandardScaler()), numbers),
             ("categories", one_hot, categories),
-            ("texts", TextScores(pieces), texts),  # a linear model sums up each text's pieces
+            ("texts", TextScores(ngrams), texts),  # a linear model sums up each text's n-grams
         ]
     )

@@ -1,0 +1,122 @@
+"""Reads new rows from a plain CSV file or a DataFrame, for a project with no table reader."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..about import Inputs
+from ..core.errors import InputError
+from ..core.spelling import suggest
+
+VALUES_AT_A_TIME = 250_000
+
+
+@dataclass(frozen=True)
+class Columns(Inputs):
+    """Columns of numbers, picked by name. The preprocessor gets them as a DataFrame."""
+
+    names: Sequence[str]
+
+    def read(self, source: Any, **reading: Any) -> tuple[pd.DataFrame, Iterator[Any]]:
+        rows, table = read_columns(source, dict.fromkeys(self.names, "number"))
+        if lacking := table.columns[table.isna().any()].tolist():
+            raise InputError(f"A value of {lacking[0]!r} is missing. Every row needs all of them.")
+        return rows, in_batches(table, 1 + VALUES_AT_A_TIME // len(self.names))
+
+
+@dataclass(frozen=True)
+class Arrays(Inputs):
+    """Inputs as a Dataset of your own gives them: an array of them, or a table with one a row."""
+
+    shape: Sequence[int]
+    dtype: str
+
+    def read(self, source: Any, **reading: Any) -> tuple[pd.DataFrame, Iterator[Any]]:
+        size = math.prod(self.shape)
+        try:
+            if isinstance(source, str | Path | pd.DataFrame):
+                names = cells_of(source).columns.tolist()
+                if not isinstance(source, pd.DataFrame) and all(map(is_number, names)):
+                    raise InputError("Its first line holds numbers, and no column names.")
+                rows, table = read_columns(source, dict.fromkeys(names, "number"))
+                values = table.to_numpy()
+            else:
+                values = np.asarray(source)
+                rows = pd.DataFrame({"row": range(len(values))})
+            if len(values) == 0 or values[0].size != size:
+                raise InputError(f"It has the shape {values.shape}.")
+            if not np.isfinite(values).all():
+                raise InputError("A value is missing.")
+        except (ValueError, TypeError) as error:
+            raise InputError(
+                f"Cannot use that input. {error} This run learned from a Dataset of your own, so "
+                f"it takes inputs as that gives them, of the shape {tuple(self.shape)}: an array "
+                f"of them, or a CSV file with a header and {size:,} numbers in each row. To read "
+                "anything else, change the line that calls about.read in predict.py."
+            ) from None
+        inputs = values.astype(self.dtype).reshape(-1, *self.shape)
+        return rows, in_batches(inputs, 1 + VALUES_AT_A_TIME // size)
+
+
+def is_number(text: str) -> bool:
+    return bool(pd.notna(pd.to_numeric(text, errors="coerce")))
+
+
+def in_batches(inputs: Any, size: int) -> Iterator[Any]:
+    """A batch at a time, so that many inputs need little memory."""
+    if len(inputs) <= size:
+        return iter([inputs])
+    return (inputs[start : start + size] for start in range(0, len(inputs), size))
+
+
+def read_columns(source: Any, roles: Mapping[str, str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows as they were given, and the columns that `roles` names, with their values parsed."""
+    rows = cells_of(source)
+    given = rows if rows is source else cells_of(source, keep_default_na=True)
+    if given.empty:
+        raise InputError("There are no rows to predict for.")
+    found = {str(name).strip(): values for name, values in given.items()}
+    if len(found) < given.shape[1]:
+        raise InputError("Two columns have the same name. Give each a name of its own.")
+    columns = {}
+    for name, role in roles.items():
+        if (values := found.get(str(name).strip())) is None:
+            raise InputError(f"The input has no column {name!r}. {suggest(str(name), found)}")
+        try:
+            columns[name] = parsed(values, role)
+        except (ValueError, TypeError) as error:
+            raise InputError(f"Cannot read the column {name!r}: {error}.") from None
+    return rows, pd.DataFrame(columns)
+
+
+def parsed(values: pd.Series, role: str) -> np.ndarray:
+    if role == "category":
+        return values.to_numpy(object)
+    if role == "calendar":
+        return pd.to_datetime(values, format="ISO8601").to_numpy()
+    numbers = values.to_numpy(float, na_value=np.nan)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def cells_of(source: Any, keep_default_na: bool = False) -> pd.DataFrame:
+    if isinstance(source, pd.DataFrame):
+        return source
+    if not isinstance(source, str | Path):
+        raise InputError(f"predict takes a DataFrame or a path, not a {type(source).__name__}.")
+    try:
+        with Path(source).open(encoding="utf-8-sig", newline="") as file:
+            separator = max(",;\t", key=file.readline().count)
+            file.seek(0)
+            # Read as a row, the header makes pandas refuse any row that has more cells than it.
+            cells = pd.read_csv(
+                file, sep=separator, header=None, dtype=str, keep_default_na=keep_default_na
+            )
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {source} as CSV in UTF-8: {str(error).strip()}.") from None
+    header = cells.iloc[0].fillna("").tolist()
+    return cells.iloc[1:].set_axis(header, axis="columns").reset_index(drop=True)

@@ -1,0 +1,1 @@
+"""What a finished run tells: report.html, metrics.json and runs/summary.csv."""

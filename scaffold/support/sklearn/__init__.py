@@ -1,0 +1,7 @@
+"""Comparing, blending and explaining scikit-learn models."""
+
+from .candidates import Candidate, TrainingSet
+from .compare import compare
+from .fitting import finish, start_run
+
+__all__ = ["Candidate", "TrainingSet", "compare", "finish", "start_run"]

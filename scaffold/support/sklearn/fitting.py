@@ -1,0 +1,82 @@
+"""Starts a scikit-learn run, and finishes it: saves the model and gathers the report."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from sklearn.pipeline import Pipeline
+
+from .. import PROJECT
+from ..answers import Answers, Metric
+from ..core.errors import InputError, as_script
+from ..core.sources import read_code
+from ..core.spreadsheets import write_csv
+from ..report.results import write_results
+from ..runs import Run, make_parser
+from ..settings import Settings
+from ..tables.dependence import measure_dependence
+from ..tables.table import Data
+from ..tables.text import telling_ngrams
+from .candidates import choices_of, in_words
+from .compare import Comparison
+from .explain import coefficient_grid, coefficients, plot_importance
+
+
+@contextmanager
+def start_run(metrics: Sequence[Metric]) -> Iterator[Run]:
+    with as_script():
+        code = read_code(PROJECT)
+        settings = Settings(code)
+        args = settings.parse(make_parser())
+        settings.apply({})
+        run = Run(settings, metrics, code)
+        run.users_note = args.note or ""
+        run.claim(args.out)
+        try:
+            yield run
+        except BaseException as error:
+            if not (run.folder / "model.pkl").exists():
+                run.discard()
+            if isinstance(error, KeyboardInterrupt):
+                raise SystemExit("\nStopped.") from None
+            raise
+
+
+def finish(
+    run: Run, model: Pipeline, data: Data, comparison: Comparison, answers: dict[str, Answers]
+) -> None:
+    if not isinstance(model, Pipeline) or model[-1] is not comparison.winner:
+        raise InputError(
+            "The report describes the comparison's winner, so the pipeline in train.py must end "
+            "with it. To fit a model of your own, add it to models.py, and name it with --model."
+        )
+    run.save("model.pkl", {"model": model, "settings": run.config.sections})
+    *preprocessing, winner = model
+    is_wrapped = len(comparison.shares) > 1 or run.about.class_weights is not None
+    members = dict(winner.named_estimators_) if is_wrapped else {comparison.name: winner}
+
+    name = f"The {comparison.name} model"
+    if len(members) > 1:
+        name = f"A blend of {len(members)} models ({', '.join(members)})"
+    opening = f"{name} learned to predict {run.about.target} from {len(data.train):,} rows."
+    facts: dict[str, Any] = {"device": "cpu", "model": comparison.name}
+    facts.update(shares=comparison.shares, parameters={})
+    for member, fitted in members.items():
+        if choices := choices_of(fitted):
+            facts["parameters"][member] = choices
+            opening += f" {member} chose {in_words(choices)}."
+
+    if comparison.answers is not None:
+        answers = answers | {"cross_validation": comparison.answers}
+        run.sections["Comparison, by cross-validation"] = comparison.grid
+    table = coefficients([*preprocessing, *members.values()]) if len(members) == 1 else None
+    if table is not None:
+        write_csv(run.folder / "coefficients.csv", table)
+        unit = "log-odds" if run.about.classes else "your units"
+        run.sections[f"Coefficients, in {unit}"] = coefficient_grid(table)
+    elif data.table.X.shape[1] > 1:
+        X, y = data.table.take(data.test if len(data.test) else data.train)
+        run.sections["What the model relies on"] = plot_importance(run, model, X, y)
+    run.sections.update(telling_ngrams(model[0]))
+    measure_dependence(run, data, model, answers.get("test"))
+    write_results(run, answers, opening, **facts)

@@ -1,0 +1,114 @@
+"""A table with its features, and which of its rows must stay together in a split."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..about import About, Inputs
+from ..core.errors import InputError
+from ..runs import as_array
+from ..splits import Rows, Split, Splitter
+from .features import AddFeatures, Features, PlainRows, find_features
+
+
+@dataclass
+class Table:
+    """Its rows are numbered from 0, and every one has a target."""
+
+    X: pd.DataFrame  # the features
+    y: pd.Series  # the target: floats for amounts, and anything else for classes
+    splitter: Splitter
+    frame: pd.DataFrame  # every column but the target, also those that are no features
+    features: Features
+    copies: np.ndarray | None  # rows that are exact copies have the same number
+    file_rows: np.ndarray  # where each row stands among the file's data rows, from 0
+    lines: np.ndarray  # the same as an editor counts
+    cells: pd.DataFrame  # the rows as predict.py would be given them
+    inputs_for: Callable[[pd.DataFrame], Inputs]  # given the training rows of `frame`
+    path: str = ""
+    split_columns: list[str] = field(default_factory=list)
+
+    def train_test_split(self, test_size: float) -> Split:
+        """Two arrays of row numbers. Unlike in scikit-learn's, groups and time are respected."""
+        return self.splitter.hold_out(np.arange(len(self.y)), test_size)
+
+    def take(self, rows: Rows) -> tuple[pd.DataFrame, pd.Series]:
+        return self.X.iloc[rows], self.y.iloc[rows]
+
+
+class Data(NamedTuple):
+    table: Table
+    train: Rows
+    test: Rows
+    about: About
+
+
+def make_table(
+    frame: pd.DataFrame,
+    y: pd.Series,
+    add_features: AddFeatures,
+    task: str,
+    seed: int,
+    roles: Mapping[str, str] | None = None,
+    in_time: bool = False,
+) -> Table:
+    """A table from a DataFrame and its target. Without `roles`, each column's type decides."""
+    if len(y) != len(frame) or y.isna().any():
+        raise InputError("Every row needs a target. Drop the rows that have none in data.py.")
+    if task == "regression":
+        y = y.astype(float)
+    elif pd.api.types.is_float_dtype(y):
+        y = y.astype(int) if (y % 1 == 0).all() else y.astype(str)
+    file_rows = np.arange(len(y)) if roles is None else frame.index.to_numpy()
+    frame, y = frame.reset_index(drop=True).rename(columns=str), y.reset_index(drop=True)
+    own_roles = roles or {name: role_of(frame[name]) for name in frame.columns}
+    features, X = find_features(frame, add_features, own_roles, in_time)
+    copies = find_copies(frame, y)
+    splitter = Splitter(seed, None if task == "regression" else as_array(y), groups=copies)
+    return Table(
+        X=X,
+        y=y,
+        splitter=splitter,
+        frame=frame,
+        features=features,
+        copies=copies,
+        file_rows=file_rows,
+        lines=file_rows + 1,
+        cells=frame,
+        inputs_for=lambda _: PlainRows(features, own_roles),
+    )
+
+
+def role_of(values: pd.Series) -> str:
+    if pd.api.types.is_datetime64_any_dtype(values):
+        return "calendar"
+    return "number" if pd.api.types.is_numeric_dtype(values) else "category"
+
+
+def find_copies(columns: pd.DataFrame, target: pd.Series) -> np.ndarray | None:
+    """A row in training with its copy in the test would reward memorising, so group them.
+
+    This looks at the file and not at the features, so choosing features moves no test row.
+    """
+    rows = len(target)
+    kinds = {name: columns[name].nunique(dropna=False) for name in columns}
+    telling = [name for name in columns if kinds[name] < rows or has_fractions(columns[name])]
+    possible_rows = math.prod(int(kinds[name]) for name in telling) * int(target.nunique())
+    if not telling or possible_rows <= 5 * rows:
+        return None  # with so few possible rows, repeats are natural
+    inputs = pd.util.hash_pandas_object(columns[telling], index=False)
+    whole_rows = pd.DataFrame({"inputs": inputs, "target": target})
+    groups = whole_rows.groupby(["inputs", "target"], sort=False).ngroup().to_numpy()
+    # A row that is this common will also come in new data, so both sides get their share of it.
+    common = inputs.map(inputs.value_counts()).to_numpy() > max(5, rows / 200)
+    groups = np.where(common, -1 - np.arange(rows), groups)
+    return groups if len(pd.unique(groups)) < rows else None
+
+
+def has_fractions(values: pd.Series) -> bool:
+    """A column that never repeats is an ID, unless it holds measurements."""
+    return pd.api.types.is_float_dtype(values) and bool((values % 1 > 0).any())

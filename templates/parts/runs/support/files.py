@@ -1,2 +1,0 @@
-from support.core.files import *
-from support.core.spreadsheets import *

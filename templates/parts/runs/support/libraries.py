@@ -1,1 +1,0 @@
-from support.core.libraries import *
