@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scaffold.errors import ScaffoldError
+from scaffold.lessonkit.watcher import Finding
 from scaffold.notebooks import notebook_cells
-from scaffold.watcher import Finding
 
 MAX_BYTES = 200_000_000
 

@@ -8,8 +8,8 @@ from typing import Any
 from scaffold.catalog import Catalog
 from scaffold.diagnose.launch import Diagnosis
 from scaffold.errors import ScaffoldError
+from scaffold.lessonkit.watcher import Finding
 from scaffold.support.core.spelling import suggest
-from scaffold.watcher import Finding
 
 Words = dict[str, dict[str, str]]
 SNIPPETS = {

@@ -16,8 +16,8 @@ from types import ModuleType
 from typing import Any
 
 from scaffold.environment import advice_for_error
+from scaffold.lessonkit.watcher import StepLimit, Watcher
 from scaffold.notebooks import Notebook
-from scaffold.watcher import StepLimit, Watcher
 
 NOT_SHOWN = (str(Path(__file__).parent.parent) + os.sep, ast.__file__)
 """Our frames, and that of the parser which we call for a cell."""

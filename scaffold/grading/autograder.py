@@ -9,7 +9,7 @@ from typing import Any
 from scaffold.catalog import Catalog
 from scaffold.errors import ScaffoldError
 from scaffold.grading.differences import version_of
-from scaffold.grading.grader import Grade
+from scaffold.grading.grades import Grade
 from scaffold.grading.handins import find_handins
 from scaffold.grading.roll import Roll, Row, best
 from scaffold.grading.submissions import read_submission

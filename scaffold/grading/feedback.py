@@ -6,7 +6,7 @@ from html import escape
 from itertools import count
 from pathlib import PurePath
 
-from scaffold.grading.grader import Grade
+from scaffold.grading.grades import Grade
 from scaffold.grading.roll import Row, best, by_student
 from scaffold.grading.students import Student
 from scaffold.output import Files

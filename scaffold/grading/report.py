@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from scaffold.grading.grader import Grade
+from scaffold.grading.grades import Grade
 from scaffold.grading.roll import Row
 from scaffold.support.core.spreadsheets import as_text
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from scaffold.catalog import Catalog
 from scaffold.errors import ScaffoldError
 from scaffold.grading.differences import Version, differences, usual_version, version_of
-from scaffold.grading.grader import Grade, grade
+from scaffold.grading.grades import Grade, grade
 from scaffold.grading.handins import HandIn
 from scaffold.grading.students import Student
 from scaffold.grading.submissions import Submission, read_submission

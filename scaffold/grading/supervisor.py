@@ -21,7 +21,8 @@ from typing import Any
 
 import psutil
 
-from scaffold.grading.worker import Plan, Stops, load, work
+from scaffold.grading.notebook import GradedNotebook
+from scaffold.grading.worker import AnswerKey, Stops, load, work
 
 MAX_MEMORY = 2_000_000_000
 MAX_DISK = 200_000_000
@@ -33,8 +34,8 @@ POLL_SECONDS = 0.05
 class Run:
     """One submission, through as many workers as it takes."""
 
-    def __init__(self, number: int, path: str, plan: Plan, order: dict[str, Any]) -> None:
-        self.number, self.path, self.plan = number, path, plan
+    def __init__(self, number: int, path: str, key: AnswerKey, order: dict[str, Any]) -> None:
+        self.number, self.path, self.key = number, path, key
         self.timeout, self.context = order["timeout"], multiprocessing.get_context(order["start"])
         self.stops = Stops({})
         self._start()
@@ -42,7 +43,7 @@ class Run:
     def _start(self) -> None:
         self.scratch = tempfile.mkdtemp(dir=os.getcwd())
         self.connection, theirs = self.context.Pipe(duplex=False)
-        arguments = (self.plan, self.path, self.scratch, self.stops, theirs)
+        arguments = (self.key, self.path, self.scratch, self.stops, theirs)
         self.process = self.context.Process(target=work, args=arguments, daemon=True)
         self.process.start()
         theirs.close()
@@ -75,7 +76,7 @@ class Run:
         self._end()
         if self.cell is None:
             return "unable", reason
-        if len(self.stops.reasons) > MAX_RERUNS + len(self.plan.steps) or (
+        if len(self.stops.reasons) > MAX_RERUNS + len(self.key.plan["steps"]) or (
             self.cell in self.stops.reasons
         ):
             return "unfinished", reason
@@ -107,20 +108,20 @@ class Run:
 
 
 def supervise(order: dict[str, Any]) -> Iterator[tuple[int, str, Any]]:
-    plans = [Plan(*plan) for plan in order["plans"]]
+    keys = [AnswerKey(*key) for key in order["keys"]]
     if order["start"] == "fork":
         gc.disable()  # what imports make stays, so searching it for garbage only slows them
-        for plan in plans:
+        for key in keys:
             with suppress(Exception):  # the worker meets the same error, and reports it
-                load(plan, {})
+                load(key, GradedNotebook({}))
         gc.freeze()  # or each worker's collector would copy every page of the libraries
         gc.enable()
     waiting = deque(enumerate(order["files"]))
     running: list[Run] = []
     while waiting or running:
         while waiting and len(running) < order["workers"]:
-            number, (path, plan_number) = waiting.popleft()
-            running.append(Run(number, path, plans[plan_number], order))
+            number, (path, key_number) = waiting.popleft()
+            running.append(Run(number, path, keys[key_number], order))
         wait([run.connection for run in running], POLL_SECONDS)
         for run in list(running):
             if outcome := run.poll():

@@ -20,18 +20,22 @@ from scaffold.grading.absent import stand_in_for_absent_libraries
 from scaffold.grading.guard import confine
 from scaffold.grading.notebook import GradedNotebook
 from scaffold.grading.submissions import Submission, read_submission
+from scaffold.lessonkit.grader import Grader, Solution
+from scaffold.lessonkit.records import Plan
+from scaffold.lessonkit.unpacking import install
 from scaffold.lessons.stamp import STEP
 
 MAX_OUTPUT = 20_000_000
 Send = Callable[[str, Any], None]
 
 
-class Plan(NamedTuple):
+class AnswerKey(NamedTuple):
     """The teacher's side of a lesson. None of it comes from a submission."""
 
-    checker: str
-    steps: list[str]
-    """And then the written questions."""
+    plan: Plan
+    checks: dict[str, str]
+    """The text of each module of checks."""
+    solution: Solution
     given: list[str]
     """The imports, then the other cells that stand before the first step."""
     preload: list[str]
@@ -51,56 +55,55 @@ class Stops(NamedTuple):
         return self.reasons.get(index)
 
 
-def load(plan: Plan, namespace: dict[str, Any]) -> Any:
+def load(key: AnswerKey, notebook: GradedNotebook) -> Grader:
     """Import what the lesson needs, and return its `lesson` object."""
-    exec(plan.given[0], namespace)
-    for module in plan.preload:
+    exec(key.given[0], notebook.namespace)
+    for module in key.preload:
         import_module(module)
-    checker: dict[str, Any] = {}
-    exec(plan.checker, checker)
-    return checker["start"](namespace)
+    install(key.checks)
+    return Grader(key.plan, notebook.namespace, key.solution, notebook.parse)
 
 
-def work(plan: Plan, path: str, scratch: str, stops: Stops, connection: Any) -> None:
+def work(key: AnswerKey, path: str, scratch: str, stops: Stops, connection: Any) -> None:
     def send(event: str, value: Any) -> None:
         connection.send_bytes(json.dumps([event, value]).encode())
 
     threading.Thread(target=_end_with_parent, daemon=True).start()
     warnings.simplefilter("ignore")
     sys.modules["__main__"] = main = types.ModuleType("__main__")
+    notebook = GradedNotebook(vars(main))
     try:
         submission = read_submission(Path(path))
-        lesson = load(plan, vars(main))
+        lesson = load(key, notebook)
     except Exception as error:
         send("unable", f"{type(error).__name__}: {error}")
         return
     sys.stdout = sys.stderr = _Output(send)
     stand_in_for_absent_libraries()
     confine(scratch)
-    send("results", _run(plan, submission, lesson, GradedNotebook(vars(main)), stops, send))
+    send("results", _run(key, submission, lesson, notebook, stops, send))
     os._exit(0)  # without waiting for the submission's threads
 
 
 def _run(
-    plan: Plan,
+    key: AnswerKey,
     submission: Submission,
-    lesson: Any,
+    lesson: Grader,
     notebook: GradedNotebook,
     stops: Stops,
     send: Send,
-) -> list[Any]:
+) -> dict[str, object]:
     # A given cell that was deleted or broken is no fault in any step, so ours runs first.
-    cells = [*(cell for cell in plan.given[1:] if cell not in submission.cells), *submission.cells]
-    lesson.parse = notebook.parse  # for a step's second try
+    cells = [*(cell for cell in key.given[1:] if cell not in submission.cells), *submission.cells]
     for index, cell in enumerate(cells):
         send("cell", index)
         notebook.namespace["lesson"] = lesson
-        step = next((name for name in STEP.findall(cell) if name in plan.steps), None)
+        step = next((name for name in STEP.findall(cell) if name in key.plan["steps"]), None)
         if reason := stops.reason(index):
             if step:
                 lesson.stopped(step, reason)
             continue
-        drawing = cell in plan.plots and "plt" in notebook.namespace
+        drawing = cell in key.plots and "plt" in notebook.namespace
         with _without_drawing(notebook.namespace) if drawing else nullcontext():
             errors = list(islice(notebook.errors(cell), 1 if step else None))
         if step and errors:
@@ -110,14 +113,14 @@ def _run(
     in_code = STEP.findall("\n".join(submission.cells))
     in_text = set(STEP.findall("\n".join(submission.text))).difference(in_code)
     notebook.namespace["lesson"] = lesson
-    for index, step in enumerate(plan.steps, len(cells)):
+    for index, step in enumerate(key.plan["steps"], len(cells)):
         send("cell", index)  # a step whose cell is gone is checked only now, and may hang
         if reason := stops.reasons.get(index):
             lesson.stopped(step, reason)
         if step in in_text and lesson.result(step)["status"] == "not_attempted":
             lesson.stopped(step, "markdown")
         results.append(lesson.grade(step))
-    return results
+    return {"steps": results, "answers": [lesson.answer(name) for name in key.plan["questions"]]}
 
 
 @contextmanager

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from scaffold.catalog import Catalog, Entry
 from scaffold.lessons import formats
 from scaffold.lessons.cells import Cell, read_cells, snippet_names, starter
-from scaffold.lessons.checker import checker
+from scaffold.lessons.packing import packed_lesson
+from scaffold.lessons.plan import make_plan
 from scaffold.lessons.stamp import PACKED, Stamp
 from scaffold.lessons.template import Template
 from scaffold.output import Files
@@ -53,7 +54,8 @@ def render_lesson(
     ]
     files = Files()
     for name, shown in (("student/lesson", level), ("teacher/solution", None)):
-        packed = _pack(checker(template, for_teacher=shown is None))
+        plan = make_plan(template, for_teacher=shown is None)
+        packed = _pack(packed_lesson(template, plan))
         setup = Cell(SETUP.format(stamp=stamp, name=PACKED, packed=packed), folded=True)
         cells = [*opening, setup, imports, *_body(template, body, shown), *closing]
         cells = [cell for cell in cells if cell.text]

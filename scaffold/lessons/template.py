@@ -1,10 +1,12 @@
 """Reads a lesson's folder: its steps, its checks and its text. Nothing in it is run."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from scaffold import lessonkit
 from scaffold.catalog import Catalog, Entry, Folder, Source
 from scaffold.errors import ScaffoldError
 from scaffold.lessons.words import Words
@@ -13,6 +15,7 @@ from scaffold.support.core.spelling import suggest
 KEYS = ("description", "edition", "parts", "table", "preload", "watch", "steps", "questions")
 STEP_LISTS = ("needs", "gaps", "snippets", "allow")
 TABLES = (False, True, "numbers", "classes", "raw")
+LESSONKIT = Path(lessonkit.__file__).parent
 COMMON_PART = "lesson"
 WATCHER_PART = "watcher"
 WRONG_ANSWERS = "wrong_answers.toml"
@@ -114,16 +117,13 @@ class Template:
         spare = [source for source in english if source.folder.built_in]
         return Words([*shared, self.source(name)], spare if self._layers(COMMON_PART, name) else [])
 
+    @cached_property
     def checks(self) -> dict[str, Source]:
         """The modules of checks by name. Each may import the ones before it."""
         shared = {
             part: source for part in self._parts for source in self._layers(part, "checks.py")
         }
-        kit, own = self.runtime("kit"), self.source("checks.py")
-        return {"lesson_kit": kit, **shared, "lesson_checks": own}
-
-    def runtime(self, name: str) -> Source:
-        return self._layers(COMMON_PART, f"{name}.py")[0]
+        return {**shared, "lesson_checks": self.source("checks.py")}
 
     def watcher_mistakes(self) -> list[str]:
         return list(self._layers(WATCHER_PART, "en.toml")[0].toml()["mistakes"])
@@ -135,7 +135,10 @@ class Template:
         if not (found := self.catalog.part(name)):
             line = self.entry.source.line_of("parts")
             raise self.entry.source.error(f"there is no folder parts/{name}.", line)
-        return [(folder, _files(folder, top)) for folder, top in found]
+        layers = [(folder, _files(folder, top)) for folder, top in found]
+        if name == COMMON_PART:
+            _refuse_unused_python(path for _, files in layers for path in files.values())
+        return layers
 
     def _layers(self, part: str, name: str) -> list[Source]:
         """Our copy of one of a part's files, and then the user's."""
@@ -159,6 +162,15 @@ class Template:
             line = self.entry.source.line_of(key)
             raise self.entry.source.error(f'write a list: {key} = ["text"].', line)
         return items
+
+
+def _refuse_unused_python(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if path.suffix == ".py" and path.name != "checks.py":
+            raise ScaffoldError(
+                f"{path} would have no effect: the code that runs lessons cannot be overridden. "
+                "Remove it, and keep helpers of your own in a part's checks.py."
+            )
 
 
 def _files(folder: Folder, top: Path) -> dict[str, Path]:

@@ -8,7 +8,7 @@ from contextlib import contextmanager, redirect_stdout
 from itertools import count
 from pathlib import Path
 
-from scaffold.watcher import Watcher
+from scaffold.lessonkit.watcher import Watcher
 
 SCRIPTS = Path(__file__).parent / "scripts"
 NUMBERS = count()

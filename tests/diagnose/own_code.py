@@ -15,9 +15,9 @@ from pathlib import Path
 
 from scaffold.catalog import Catalog
 from scaffold.cli import main
+from scaffold.lessonkit.watcher import Watcher
 from scaffold.verify.cases import Planner
 from scaffold.verify.worker import Check, Skipped
-from scaffold.watcher import Watcher
 
 CATALOG = Catalog()
 QUICK_BLOCKS = ("torch_script", "sklearn_script", "torch_accumulate", "torch_freeze", "torch_amp")

@@ -10,12 +10,16 @@ import pytest
 from diagnose_support import execute, scripts, watching
 from helpers import python
 
-from scaffold.watcher import Watcher
-from scaffold.watcher.packing import packed_source
-from scaffold.watcher.sites import here
+from scaffold.lessonkit.watcher import Watcher
+from scaffold.lessonkit.watcher.sites import here
+from scaffold.lessons.packing import PACKAGE, kit_modules, packed_modules
 
 TORCH, SKLEARN = scripts("torch_faulty.txt"), scripts("sklearn_faulty.txt")
 OPENING = TORCH["no zero_grad"].partition("for _ in range(2):")[0]
+PACKED = f"""{packed_modules(kit_modules(watched=True))}
+install(MODULES)
+from {PACKAGE}.watcher import Watcher
+"""
 
 
 def mistakes(watcher):
@@ -129,7 +133,7 @@ def test_the_packed_watcher_needs_neither_scaffold_nor_the_other_library(
 ):
     (tmp_path / "lesson.py").write_text(
         f"import sys\nsys.modules['scaffold'] = None\npacked = {{}}\n"
-        f"exec({packed_source()!r}, packed)\nwatcher = packed['Watcher']()\nwatcher.start()\n"
+        f"exec({PACKED!r}, packed)\nwatcher = packed['Watcher']()\nwatcher.start()\n"
         f"{source}\nassert {unused!r} not in sys.modules and not watcher.errors, watcher.errors\n"
         "print(*[finding.mistake for finding in watcher.findings()])",
         encoding="utf-8",
@@ -142,7 +146,7 @@ def test_the_packed_watcher_follows_a_real_kernel_from_cell_to_cell(tmp_path):
     from nbformat import v4
 
     cells = [
-        f"exec({packed_source()!r})\nwatcher = Watcher()\nwatcher.start()",
+        f"exec({PACKED!r})\nwatcher = Watcher()\nwatcher.start()",
         OPENING,
         "epoch(model, train_loader, optimizer)",
         "%matplotlib inline\nepoch(model, test_loader, optimizer)",

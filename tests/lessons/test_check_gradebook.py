@@ -13,7 +13,7 @@ from lesson_support import edited, files, solution
 
 from scaffold.errors import ScaffoldError
 from scaffold.grading.gradebook import Gradebook
-from scaffold.grading.grader import Grade
+from scaffold.grading.grades import Grade
 from scaffold.grading.handins import HandIn
 from scaffold.grading.roll import Row
 from scaffold.grading.students import Student

@@ -98,10 +98,11 @@ def test_no_solution_leaks(lesson, lang, level):
     notebook = json.loads(made["student/lesson.ipynb"])
     hidden = zlib.decompress(base64.b64decode(PACKED.search(made["student/lesson.py"])[0])).decode()
     # The watcher is the same in every lesson, and its comments quote PyTorch's calls.
-    hidden = re.sub(r"(?s)MODULES\['lesson_watcher'\].*?\nMODULES", "", hidden)
+    hidden = re.sub(r"(?s)MODULES\['\w+\.watcher.*?(?=\nMODULES)", "", hidden)
     shown = [made["student/lesson.py"], *("".join(cell["source"]) for cell in notebook["cells"])]
     everything = "\n".join([*shown, hidden])
     assert "def check_" in hidden and "sklearn_split" not in everything
+    assert "class Lesson" in hidden and "class Grader" not in hidden
     for step, answer in answers.items():
         assert "____" in starters[step]
         assert (level == "blank") == starters[step].startswith("____  # replace this line")

@@ -97,6 +97,14 @@ def test_a_mistake_is_reported_with_its_file_and_line(
     assert not (tmp_path / "mean").exists()
 
 
+def test_an_override_of_the_code_that_runs_lessons_is_named(cli, tmp_path):
+    cli("lesson", "overfitting", "class")
+    make_tree(tmp_path, {"mine/parts/lesson/judge.py": ""})
+    assert "judge.py would have no effect" in cli(*OWN, "lesson", "overfitting", ok=False).stderr
+    assert "judge.py would have no effect" in cli(*OWN, "check", "class", ok=False).output
+    assert not (tmp_path / "overfitting").exists()
+
+
 def test_rendering_runs_no_code_from_a_template(cli, tmp_path):
     line = f"open({str(tmp_path / 'ran')!r}, 'w')\n"
     code = {name: line + text for name, text in EXAMPLE.items() if ".py" in name}

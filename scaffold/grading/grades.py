@@ -13,14 +13,17 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from scaffold import lessonkit
 from scaffold.catalog import Catalog
 from scaffold.environment import advice_for_error
 from scaffold.errors import ScaffoldError
 from scaffold.grading.guard import SETTINGS
 from scaffold.grading.submissions import read_submission
-from scaffold.grading.worker import Plan
+from scaffold.grading.worker import AnswerKey
+from scaffold.lessonkit.records import Answer, Verdict
 from scaffold.lessons.build import lesson_cells
-from scaffold.lessons.checker import checker
+from scaffold.lessons.packing import check_modules
+from scaffold.lessons.plan import make_plan
 from scaffold.lessons.stamp import Stamp
 from scaffold.lessons.template import Template
 
@@ -38,8 +41,8 @@ TO_FIND_LIBRARIES = (
 class Grade:
     file: Path
     lesson: str
-    steps: list[dict[str, Any]]
-    answers: list[dict[str, str]]
+    steps: list[Verdict]
+    answers: list[Answer]
     """The written questions, which nobody but the teacher grades."""
     stamp: Stamp
 
@@ -64,13 +67,13 @@ class Skipped:
 
 def grade(catalog: Catalog, files: Sequence[Path], timeout: float) -> Iterator[Grade | Skipped]:
     """An outcome for each file, as it becomes known."""
-    plans: dict[Stamp, Plan] = {}
+    keys: dict[Stamp, AnswerKey] = {}
     jobs: list[tuple[Path, Stamp]] = []
     for file in files:
         try:
             stamp = read_submission(file).stamp
-            if stamp not in plans:
-                plans[stamp] = _plan(catalog, stamp)
+            if stamp not in keys:
+                keys[stamp] = _answer_key(catalog, stamp)
         except ScaffoldError as error:
             yield Skipped(file, str(error))
         else:
@@ -78,8 +81,8 @@ def grade(catalog: Catalog, files: Sequence[Path], timeout: float) -> Iterator[G
     if not jobs:
         return
     order = {
-        "plans": list(plans.values()),
-        "files": [(os.path.abspath(file), list(plans).index(stamp)) for file, stamp in jobs],
+        "keys": list(keys.values()),
+        "files": [(os.path.abspath(file), list(keys).index(stamp)) for file, stamp in jobs],
         "timeout": timeout,
         "start": START_METHOD,
         "workers": min(_cores(), MAX_WORKERS),
@@ -92,12 +95,10 @@ def grade(catalog: Catalog, files: Sequence[Path], timeout: float) -> Iterator[G
         elif event == "unfinished":
             yield Skipped(file, f"it had to be stopped too many times ({value}). Run it by hand.")
         else:
-            steps = [result for result in value if "question" not in result]
-            answers = [result for result in value if "question" in result]
-            yield Grade(file, stamp.name, steps, answers, stamp)
+            yield Grade(file, stamp.name, value["steps"], value["answers"], stamp)
 
 
-def _plan(catalog: Catalog, stamp: Stamp) -> Plan:
+def _answer_key(catalog: Catalog, stamp: Stamp) -> AnswerKey:
     names = [entry.name for entry in catalog.entries("lesson")]
     if stamp.name not in names:
         raise ScaffoldError(
@@ -116,10 +117,14 @@ def _plan(catalog: Catalog, stamp: Stamp) -> Plan:
         for cell in code[len(before) :]
         if cell.step in template.steps or not (cell.step or "plt.show()" in cell.text)
     ]
-    names = [*template.steps, *template.questions]
-    text = checker(template, solution=[*solution, *steps])
-    plots = [cell.text for cell in code if "plt.show()" in cell.text and not cell.step]
-    return Plan(text, names, [cell.text for cell in given], template.preload, plots)
+    return AnswerKey(
+        plan=make_plan(template),
+        checks=check_modules(template, lessonkit.__name__),
+        solution=[*solution, *steps],
+        given=[cell.text for cell in given],
+        preload=template.preload,
+        plots=[cell.text for cell in code if "plt.show()" in cell.text and not cell.step],
+    )
 
 
 def _cores() -> int:

@@ -1,14 +1,12 @@
-"""Puts a lesson's checks, sentences and `lesson` object into one Python text."""
+"""Collects the steps and the sentences that a lesson needs while it runs."""
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from pprint import pformat
-from typing import Any
+from collections.abc import Iterator
 
-from scaffold.catalog import Source
-from scaffold.lessons.template import Template
-from scaffold.watcher.packing import packed_source
+from scaffold.catalog import Folder, Source
+from scaffold.lessonkit.records import Plan
+from scaffold.lessons.template import LESSONKIT, Template
 
 FEEDBACK: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("passed", "carried_on", "not_attempted", "unchecked", "will_carry_on"), ()),
@@ -26,47 +24,17 @@ FEEDBACK: dict[str, tuple[str, ...]] = {
     "hint": ("number", "total"),
     "unknown_step": ("steps",),
 }
-"""What the checker can say, and the {names} that it fills in."""
+"""What a lesson can say, and the {names} that it fills in."""
 NOT_SLIPS = ("no_better_than_majority",)
 """The watcher's findings that may be no fault of the code."""
-START = """
-def start(namespace):
-    modules = load(MODULES)
-    return modules["{module}"].{call}(PLAN, modules["lesson_checks"], namespace)
-"""
-Solution = Sequence[tuple[str | None, str]]
-"""A lesson's code cells, each with the name of its step if it is one."""
 
 
-def checker(template: Template, for_teacher: bool = False, solution: Solution = ()) -> str:
-    """Python that defines `start(namespace)`, which returns the `lesson` object.
-
-    With a `solution` that is the grader's version, which must not reach a student.
-    """
-    checks = template.checks()
+def make_plan(template: Template, for_teacher: bool = False) -> Plan:
+    checks, words = template.checks, template.words
     for name in template.steps:
         if not re.search(rf"\bcheck_{name}\b", checks["lesson_checks"].text):
             raise checks["lesson_checks"].error(f"add a function check_{name}.")
-    plan = _plan(template, checks) | {"for_teacher": for_teacher}
-    runtime, start = (
-        ["watching", "judge", "checker"],
-        START.format(module="lesson_checker", call="start"),
-    )
-    if solution:
-        plan["solution"] = list(solution)
-        runtime, start = [*runtime, "grader"], START.format(module="lesson_grader", call="Grader")
-    modules = {"lesson_kit": checks["lesson_kit"].text}  # first what all lessons have in common
-    if template.watched:
-        modules["lesson_watcher"] = packed_source()
-    modules |= {f"lesson_{name}": template.runtime(name).text for name in runtime}
-    modules |= {name: source.text for name, source in checks.items()}
-    listed = "".join(f"MODULES[{name!r}] = {_quoted(text)}\n\n" for name, text in modules.items())
-    plan_text = pformat(plan, width=1000, sort_dicts=False)
-    return f"{template.runtime('unpack').text}\nMODULES = {{}}\n{listed}PLAN = {plan_text}\n{start}"
-
-
-def _plan(template: Template, checks: Mapping[str, Source]) -> dict[str, Any]:
-    words = template.words
+    kit = Folder(LESSONKIT, built_in=True).read(LESSONKIT / "kit.py")
     findings = template.watcher_mistakes() if template.watched else []
     watched = [name for name in findings if name not in NOT_SLIPS]
     return {
@@ -90,18 +58,13 @@ def _plan(template: Template, checks: Mapping[str, Source]) -> dict[str, Any]:
             name: words.text(f"mistakes.{name}")
             if values is None
             else words.pattern(f"mistakes.{name}", values)
-            for source in checks.values()
+            for source in (kit, *checks.values())
             for name, values in _mistakes(source)
         },
         "direction": "rtl" if template.right_to_left else "ltr",
         "plots": "plt.show()" in template.source("lesson.py.jinja").text,
+        "for_teacher": for_teacher,
     }
-
-
-def _quoted(text: str) -> str:
-    """A literal that keeps the lines of `text` where it can, for whoever unpacks it to read."""
-    plain = text.endswith("\n") and "'''" not in text and not re.search(r"[\0\r]", text)
-    return f"r'''{text}'''" if plain else repr(text)
 
 
 def _mistakes(source: Source) -> Iterator[tuple[str, list[str] | None]]:

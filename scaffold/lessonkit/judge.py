@@ -4,12 +4,16 @@ import inspect
 import io
 import linecache
 import re
-import sys
 import traceback
 import warnings
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from types import ModuleType
 
-from lesson_kit import Mistake, check_spelling
+from . import kit
+from .kit import Mistake
+from .records import Namespace, Plan, Verdict
+from .watching import Watch
 
 OWN_ERRORS = (NameError, ZeroDivisionError, EOFError, ImportError, OSError, SystemExit)
 """An odd value from an earlier step does not explain these."""
@@ -18,31 +22,33 @@ OWN_ERRORS = (NameError, ZeroDivisionError, EOFError, ImportError, OSError, Syst
 class Discard(io.TextIOBase):
     """Takes what a student's function prints while a check is trying it out."""
 
-    def write(self, text):
+    def write(self, text: str) -> int:
         return len(text)
 
 
 @contextmanager
-def quietly():
+def quietly() -> Iterator[None]:
     with warnings.catch_warnings(), redirect_stdout(Discard()), redirect_stderr(Discard()):
         warnings.simplefilter("ignore")
         yield
 
 
 class Judge:
-    def __init__(self, plan, checks, namespace, watch):
+    def __init__(
+        self, plan: Plan, checks: Sequence[ModuleType], namespace: Namespace, watch: Watch
+    ) -> None:
+        """`checks` are the modules that `plan` names, so the lesson's own is the last."""
         self.plan, self.checks, self.namespace, self.watch = plan, checks, namespace, watch
-        self.seen = {}
-        self.modules = [sys.modules[name] for name in reversed(plan["checks"])]
+        self.seen: dict[str, Verdict] = {}
 
-    def attempted(self, name):
+    def attempted(self, name: str) -> bool:
         return name in self.seen and self.seen[name]["status"] != "not_attempted"
 
-    def fine(self, name):
+    def fine(self, name: str) -> bool:
         """Nothing is known against the step."""
         return self.result(name)["status"] in ("passed", "unchecked")
 
-    def result(self, name):
+    def result(self, name: str) -> Verdict:
         """What the step last said. An answer written outside its step counts too."""
         if self.attempted(name):
             return self.seen[name]
@@ -53,7 +59,7 @@ class Judge:
             return fresh
         return self.verdict(name, "not_attempted") if name in self.seen else fresh
 
-    def judge(self, name, error=None):
+    def judge(self, name: str, error: BaseException | None = None) -> Verdict:
         """The verdict on the variables as they are now. `error` ended the step's own code."""
         missing = self.missing(name)
         if isinstance(error, ModuleNotFoundError) and not missing and not self.run_check(name):
@@ -71,23 +77,23 @@ class Judge:
             verdict = self.failed_code(name, error)
         return self.blocked(name, past_mistakes=own) or verdict
 
-    def with_evidence(self, verdict, mistakes):
+    def with_evidence(self, verdict: Verdict, mistakes: Sequence[Mistake]) -> Verdict:
         """The verdict, unless the watcher saw a mistake that no other step has paid for."""
         name = verdict["id"]
         others = [result for step, result in self.seen.items() if step != name]
         excused = [*self.plan["steps"][name]["allow"], *(result["mistake"] for result in others)]
         new = [mistake for mistake in mistakes if mistake.name not in excused]
-        specific = verdict["mistake"] not in (None, *getattr(self.checks, "SYMPTOMS", ()))
+        specific = verdict["mistake"] not in (None, *getattr(self.checks[-1], "SYMPTOMS", ()))
         if not new or specific or verdict["status"] not in ("passed", "failed"):
             return verdict
         return self.blocked(name) or self.named(name, new[0])
 
-    def failed_code(self, name, error):
+    def failed_code(self, name: str, error: BaseException) -> Verdict:
         if mistake := self.explain(error):
             return self.named(name, mistake)
         return self.verdict(name, "failed", "error", **self.describe(error))
 
-    def failed_check(self, name, error):
+    def failed_check(self, name: str, error: BaseException) -> Verdict:
         if isinstance(error, AssertionError) and self.raised_by_check(error):
             mistake = mistake_in(error)
             return self.blocked(name, past_mistakes=bool(mistake.name)) or self.named(name, mistake)
@@ -99,25 +105,26 @@ class Judge:
             verdict = self.named(
                 name, self.explain(error) or Mistake(None, {}), error=self.describe(error)["error"]
             )
-        frames = error.__traceback__.tb_next
+        frames = error.__traceback__.tb_next if error.__traceback__ else None
         verdict["traceback"] = "".join(traceback.format_exception(type(error), error, frames))
         return verdict
 
-    def explain(self, error):
+    def explain(self, error: BaseException) -> Mistake | None:
         """The mistake behind an error, if the lesson, a part or the kit knows it."""
         details = self.describe(error)
         try:
-            # The kit's sentences quote the student's line, so they need one.
-            for module in self.modules if details["line"] else self.modules[:-1]:
-                getattr(module, "explain", lambda *_: None)(details["line"], details["error"])
-            if details["line"]:
-                check_spelling(error, self.namespace)
+            for module in reversed(self.checks):
+                if hasattr(module, "explain"):
+                    module.explain(details["line"], details["error"])
+            if details["line"]:  # the kit's sentences quote the student's line, so they need one
+                kit.explain(details["line"], details["error"])
+                kit.check_spelling(error, self.namespace)
         except Exception as raised:  # after a bug in `explain`, the error speaks for itself
             if isinstance(raised, AssertionError) and mistake_in(raised).name:
                 return mistake_in(raised)
         return None
 
-    def blocked(self, name, past_mistakes=False):
+    def blocked(self, name: str, past_mistakes: bool = False) -> Verdict | None:
         """A verdict if an earlier step is to blame. A named mistake may still leave a result."""
         for earlier in self.plan["steps"][name]["needs"]:
             usable = past_mistakes and self.result(earlier)["mistake"] and not self.missing(earlier)
@@ -125,14 +132,14 @@ class Judge:
                 return self.verdict(name, "blocked", title=self.plan["steps"][earlier]["title"])
         return None
 
-    def inputs(self, name):
-        check = getattr(self.checks, f"check_{name}")
+    def inputs(self, name: str) -> tuple[Callable[..., None], list[str]]:
+        check = getattr(self.checks[-1], f"check_{name}")
         return check, list(inspect.signature(check).parameters)
 
-    def missing(self, name):
+    def missing(self, name: str) -> list[str]:
         return [wanted for wanted in self.inputs(name)[1] if wanted not in self.namespace]
 
-    def run_check(self, name):
+    def run_check(self, name: str) -> BaseException | None:
         """What the check raised, if anything."""
         check, wanted = self.inputs(name)
         try:
@@ -142,18 +149,18 @@ class Judge:
             return error
         return None
 
-    def raised_by_check(self, error):
+    def raised_by_check(self, error: BaseException) -> bool:
         *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-        return frame.f_globals.get("__name__") in self.plan["checks"]
+        return any(frame.f_globals is vars(module) for module in (kit, *self.checks))
 
-    def student_lines(self, error):
+    def student_lines(self, error: BaseException) -> list[str]:
         return [
             linecache.getline(frame.f_code.co_filename, number) or "?"
             for frame, number in traceback.walk_tb(error.__traceback__)
             if frame.f_globals is self.namespace
         ]
 
-    def describe(self, error):
+    def describe(self, error: BaseException | None) -> dict[str, str]:
         """The student's own line that raised `error`, and the error in a few words."""
         if error is None:
             return {}
@@ -163,13 +170,13 @@ class Judge:
         text = " ".join(f"{type(error).__name__}: {text}".split()).rstrip(": ")
         return {"line": line.strip()[:200].replace("`", "'"), "error": text[:300].replace("`", "'")}
 
-    def named(self, name, mistake, error=""):
+    def named(self, name: str, mistake: Mistake, error: str = "") -> Verdict:
         """A failure, with the mistake's sentence and its values."""
         known, values = self.plan["mistakes"], mistake.values
         verdict = self.verdict(name, "failed", "wrong", error=error)
         if mistake.name in known:
             text = re.sub(r"\{(\w+)\}", lambda key: values.get(key[1], key[0]), known[mistake.name])
-            verdict.update(mistake=mistake.name, message=text)
+            verdict["mistake"], verdict["message"] = mistake.name, text
         if values.get("at"):
             verdict["message"] += " " + self.say("at_line", line=values["at"])
         if "actual" in values:
@@ -177,7 +184,7 @@ class Judge:
             verdict["message"] += " " + self.say(key, **values)
         return verdict
 
-    def verdict(self, name, status, key=None, **values):
+    def verdict(self, name: str, status: str, key: str | None = None, **values: object) -> Verdict:
         step = self.plan["steps"][name]
         return {
             "id": name,
@@ -189,10 +196,10 @@ class Judge:
             "max_points": 0 if status == "unchecked" else step["points"],
         }
 
-    def say(self, key, **values):
+    def say(self, key: str, **values: object) -> str:
         return self.plan["words"][key].format(**values)
 
 
-def mistake_in(error):
+def mistake_in(error: AssertionError) -> Mistake:
     said = error.args[0] if error.args else None
     return said if isinstance(said, Mistake) else Mistake(said, {})
