@@ -20,7 +20,7 @@ from lesson_support import (
     solution,
 )
 
-from scaffold.grading import grader
+from scaffold.grading import grades
 from scaffold.grading.supervisor import MAX_RERUNS
 
 LESSON = "linear-regression"
@@ -188,7 +188,7 @@ def test_torch_cannot_save_outside_either(tmp_path, outside):
 
 
 def test_a_system_without_fork_gives_the_same_grades(tmp_path, monkeypatch, reports):
-    monkeypatch.setattr(grader, "START_METHOD", "spawn")
+    monkeypatch.setattr(grades, "START_METHOD", "spawn")
     script = edited(
         in_predict(ACCIDENTS["dead_process"][0]),
         "features",

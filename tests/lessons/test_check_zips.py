@@ -122,7 +122,8 @@ def test_a_bad_zip_costs_only_its_student(unpack, monkeypatch):
 
 def test_a_class_over_the_limit_is_refused_before_it_is_unpacked(unpack, tmp_path):
     (file,) = unpack(zipped(dict.fromkeys(map(str, range(5001)), ""))).values()
-    assert "over 5,000 files" in file.problem and not list((tmp_path / "a/scratch").iterdir())
+    assert "limit of 5,000 files" in file.problem
+    assert not list((tmp_path / "a/scratch").iterdir())
 
 
 def test_too_many_loose_files_are_refused(tmp_path, monkeypatch):
