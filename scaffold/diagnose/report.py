@@ -10,8 +10,9 @@ from scaffold.diagnose.launch import Diagnosis
 from scaffold.errors import ScaffoldError
 from scaffold.lessonkit.watcher import Finding
 from scaffold.support.core.spelling import suggest
+from scaffold.translations import Words, translations
 
-Words = dict[str, dict[str, str]]
+Texts = dict[str, dict[str, str]]
 SNIPPETS = {
     "no_zero_grad": "torch_train",
     "zero_grad_once": "torch_train",
@@ -58,33 +59,29 @@ SNIPPETS = {
 SNIPPETS_BY_EVIDENCE = {"trained_on_test": "torch_split", "steps_in_validation": "torch_eval"}
 
 
-def load_words(catalog: Catalog, lang: str) -> Words:
-    """Our texts, overridden by those in the user's parts/watcher."""
-    files = [(folder, path) for folder, top in catalog.part("watcher") for path in folder.walk(top)]
-    if not any(path.name == f"{lang}.toml" for _, path in files):
-        advice = suggest(lang, sorted({path.stem for _, path in files}))
-        raise ScaffoldError(f"There is no text in {lang!r}. {advice}")
-    words: Words = {}
-    for name in ("en.toml", f"{lang}.toml"):
-        for source in (folder.read(path) for folder, path in files if path.name == name):
-            for title, table in source.toml().items():
-                if not isinstance(table, dict):
-                    raise source.error(f"write {title} under a heading.", source.line_of(title))
-                texts = words.setdefault(title, {})
-                for key, text in table.items():
-                    if not isinstance(text, str) or _braces(text) - _braces(texts.get(key, text)):
-                        advice = f"{key} must be text, with no other {{names}} than in en.toml."
-                        raise source.error(advice, source.line_of(key))
-                    texts[key] = text
-    return words
-
-
-def _braces(text: str) -> set[str]:
-    return set(re.findall(r"\{\w*\}|[{}]", text))
+def load_words(catalog: Catalog, lang: str) -> Texts:
+    """Every text of parts/watcher, checked before the file runs. English fills any gap."""
+    translated = translations(catalog, ["watcher"], lang)
+    if not translated:
+        known = {path.stem for folder, top in catalog.part("watcher") for path in folder.walk(top)}
+        raise ScaffoldError(f"There is no text in {lang!r}. {suggest(lang, sorted(known))}")
+    english = translations(catalog, ["watcher"], "en")
+    for source in (*english, *translated):
+        for key, value in source.toml().items():
+            if not isinstance(value, dict):
+                raise source.error(f"write {key} under a heading.", source.line_of(key))
+    words = Words([*english, *translated])
+    texts: Texts = {}
+    for heading, table in english[0].toml().items():
+        texts[heading] = {
+            key: words.pattern(f"{heading}.{key}", re.findall(r"\{(\w+)\}", text))
+            for key, text in table.items()
+        }
+    return texts
 
 
 class Report:
-    def __init__(self, diagnosis: Diagnosis, file: Path, words: Words) -> None:
+    def __init__(self, diagnosis: Diagnosis, file: Path, words: Texts) -> None:
         self._diagnosis, self._file, self._words = diagnosis, file, words
         self._findings = sorted(diagnosis.findings, key=lambda f: (_cell(f) or 0, f.file, f.line))
 

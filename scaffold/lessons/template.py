@@ -1,6 +1,5 @@
 """Reads a lesson's folder: its steps, its checks and its text. Nothing in it is run."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,8 +8,8 @@ from typing import Any
 from scaffold import lessonkit
 from scaffold.catalog import Catalog, Entry, Folder, Source
 from scaffold.errors import ScaffoldError
-from scaffold.lessons.words import Words
 from scaffold.support.core.spelling import suggest
+from scaffold.translations import Words, translations
 
 KEYS = ("description", "edition", "parts", "table", "preload", "watch", "steps", "questions")
 STEP_LISTS = ("needs", "gaps", "snippets", "allow")
@@ -18,6 +17,11 @@ TABLES = (False, True, "numbers", "classes", "raw")
 LESSONKIT = Path(lessonkit.__file__).parent
 COMMON_PART = "lesson"
 WATCHER_PART = "watcher"
+CHECKS = "checks.py"
+NOT_OVERRIDABLE = (
+    "would have no effect: the code that runs lessons cannot be overridden. "
+    "Remove it, and keep helpers of your own in a part's checks.py."
+)
 WRONG_ANSWERS = "wrong_answers.toml"
 RIGHT_TO_LEFT = ("ar", "fa", "he", "ur", "yi")
 MAX_NUMBER = 1000
@@ -57,8 +61,11 @@ class Template:
         self.right_to_left = lang.partition("-")[0] in RIGHT_TO_LEFT
         self._own = _files(entry.folder, entry.path.parent)
         self.watched = bool(entry.header.get("watch"))
-        parts = [WATCHER_PART, COMMON_PART, *self._list(entry.header, "parts")]
-        self._parts = {name: self._part(name) for name in parts}
+        self._parts = [WATCHER_PART, COMMON_PART, *self._list(entry.header, "parts")]
+        for name in self._parts:
+            if not catalog.part(name):
+                line = entry.source.line_of("parts")
+                raise entry.source.error(f"there is no folder parts/{name}.", line)
 
     def source(self, name: str) -> Source:
         if name not in self._own:
@@ -111,38 +118,31 @@ class Template:
             known = [Path(f).stem for f in self._own if f.endswith(".toml") and f not in others]
             advice = suggest(self.lang, known)
             raise ScaffoldError(f"{self.entry.name} has no text in {self.lang!r}. {advice}")
-        shared = [source for part in self._parts for source in self._layers(part, name)]
+        shared = translations(self.catalog, self._parts, self.lang)
         # Our shared texts grow with each release, and a user's translation of them must still work.
-        english = [source for part in self._parts for source in self._layers(part, "en.toml")]
+        is_translated = translations(self.catalog, [COMMON_PART], self.lang)
+        english = translations(self.catalog, self._parts, "en") if is_translated else []
         spare = [source for source in english if source.folder.built_in]
-        return Words([*shared, self.source(name)], spare if self._layers(COMMON_PART, name) else [])
+        return Words([*shared, self.source(name)], spare)
 
     @cached_property
     def checks(self) -> dict[str, Source]:
         """The modules of checks by name. Each may import the ones before it."""
-        shared = {
-            part: source for part in self._parts for source in self._layers(part, "checks.py")
-        }
-        return {**shared, "lesson_checks": self.source("checks.py")}
+        modules = {}
+        for part in self._parts:
+            for folder, top in self.catalog.part(part):  # the user's comes last, and replaces ours
+                for name, path in _files(folder, top).items():
+                    if name == CHECKS:
+                        modules[part] = folder.read(path)
+                    elif part == COMMON_PART and path.suffix == ".py":
+                        raise ScaffoldError(f"{path} {NOT_OVERRIDABLE}")
+        return modules | {"lesson_checks": self.source(CHECKS)}
 
     def watcher_mistakes(self) -> list[str]:
-        return list(self._layers(WATCHER_PART, "en.toml")[0].toml()["mistakes"])
+        return list(translations(self.catalog, [WATCHER_PART], "en")[0].toml()["mistakes"])
 
     def wrong_answers(self) -> Source | None:
         return self.source(WRONG_ANSWERS) if WRONG_ANSWERS in self._own else None
-
-    def _part(self, name: str) -> list[tuple[Folder, dict[str, Path]]]:
-        if not (found := self.catalog.part(name)):
-            line = self.entry.source.line_of("parts")
-            raise self.entry.source.error(f"there is no folder parts/{name}.", line)
-        layers = [(folder, _files(folder, top)) for folder, top in found]
-        if name == COMMON_PART:
-            _refuse_unused_python(path for _, files in layers for path in files.values())
-        return layers
-
-    def _layers(self, part: str, name: str) -> list[Source]:
-        """Our copy of one of a part's files, and then the user's."""
-        return [folder.read(files[name]) for folder, files in self._parts[part] if name in files]
 
     def _only(self, table: dict[str, Any], keys: tuple[str, ...]) -> None:
         if unknown := sorted(table.keys() - keys):
@@ -162,15 +162,6 @@ class Template:
             line = self.entry.source.line_of(key)
             raise self.entry.source.error(f'write a list: {key} = ["text"].', line)
         return items
-
-
-def _refuse_unused_python(paths: Iterable[Path]) -> None:
-    for path in paths:
-        if path.suffix == ".py" and path.name != "checks.py":
-            raise ScaffoldError(
-                f"{path} would have no effect: the code that runs lessons cannot be overridden. "
-                "Remove it, and keep helpers of your own in a part's checks.py."
-            )
 
 
 def _files(folder: Folder, top: Path) -> dict[str, Path]:

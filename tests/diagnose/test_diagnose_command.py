@@ -117,7 +117,7 @@ def test_a_teacher_can_add_a_language(cli, tmp_path):
     assert "Rien." in cli("--templates", "own", "diagnose", "a.py", "--lang", "fr").output
     make_tree(tmp_path, {text: '[diagnosis]\nfound = "{count.__class__}"'})
     said = cli("--templates", "own", "diagnose", "a.py", "--lang", "fr", ok=False).output
-    assert "fr.toml" in said and "no other {names}" in said
+    assert "fr.toml" in said and "It takes {count}" in said
 
 
 def test_a_lessons_own_probes_are_not_blamed_on_its_solution(cli, tmp_path):

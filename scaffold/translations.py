@@ -1,16 +1,27 @@
-"""A lesson's text in one language."""
+"""The texts of a lesson or a diagnosis in one language, from files named LANG.toml."""
 
 import re
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-from scaffold.catalog import Source
+from scaffold.catalog import Catalog, Source
+
+
+def translations(catalog: Catalog, parts: Sequence[str], lang: str) -> list[Source]:
+    """Each part's file in `lang`, where it has one: ours, and then the user's."""
+    return [
+        folder.read(path)
+        for part in parts
+        for folder, top in catalog.part(part)
+        for path in folder.walk(top)
+        if path == top / f"{lang}.toml"
+    ]
 
 
 class Words:
     def __init__(self, sources: Sequence[Source], spare: Sequence[Source] = ()) -> None:
-        """`sources` end with the lesson's own file, and a later one overrides an earlier one.
+        """Later `sources` override earlier ones. A missing text is asked for in the last.
 
         `spare` has texts in another language, and `borrowed` lists those that had to be used.
         """
