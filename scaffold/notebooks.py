@@ -2,11 +2,12 @@
 
 import ast
 import json
-import linecache
 import re
 import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+
+from scaffold.running import remember_lines
 
 MARKER = re.compile(r"^# ?(%%(?![a-z]).*|In ?\[[ \d*]*\]:.*)\n?", re.MULTILINE)
 """Starts a cell in a script: ours, an editor's or nbconvert's."""
@@ -121,8 +122,7 @@ class Notebook:
         self._count += 1
         name = name or f"<cell {self._count}>"
         python = to_python(cell)
-        lines = [f"{line}\n" for line in python.split("\n")]
-        linecache.cache[name] = (len(python), None, lines, name)
+        remember_lines(name, python)
         return name, self.parse(python)
 
     def _value(

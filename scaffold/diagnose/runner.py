@@ -10,14 +10,13 @@ import signal
 import sys
 import time
 import traceback
-from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from scaffold.environment import advice_for_error
 from scaffold.lessonkit.watcher import StepLimit, Watcher
 from scaffold.notebooks import Notebook
+from scaffold.running import new_main, run_script
 
 NOT_SHOWN = (str(Path(__file__).parent.parent) + os.sep, ast.__file__)
 """Our frames, and that of the parser which we call for a cell."""
@@ -34,13 +33,12 @@ class Run:
         file = os.path.abspath(self._job["file"])
         sys.argv = [self._job["file"], *arguments]
         sys.path.insert(0, os.path.dirname(os.path.realpath(file)))
-        main = sys.modules["__main__"] = ModuleType("__main__")
         self._watcher.start()
         try:
             if self._job["cells"] is None:
-                _run_script(file, main)
+                run_script(file)
             else:
-                _run_notebook(file, self._job["cells"], main)
+                _run_notebook(file, self._job["cells"])
             ending = "finished"
         except StepLimit:
             ending = "limit"
@@ -85,14 +83,9 @@ class Run:
         self._saved = time.monotonic()
 
 
-def _run_script(file: str, main: ModuleType) -> None:
-    main.__file__, main.__loader__ = file, SourceFileLoader("__main__", file)
-    exec(compile(Path(file).read_bytes(), file, "exec", dont_inherit=True), vars(main))
-
-
-def _run_notebook(file: str, cells: list[str], main: ModuleType) -> None:
+def _run_notebook(file: str, cells: list[str]) -> None:
     os.chdir(os.path.dirname(file))  # as Jupyter does
-    notebook = Notebook(vars(main))
+    notebook = Notebook(new_main())
     for number, cell in enumerate(cells, 1):
         for error in notebook.errors(cell, f"<cell {number}>"):
             raise error

@@ -6,7 +6,6 @@ import multiprocessing
 import os
 import sys
 import threading
-import types
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
@@ -24,6 +23,7 @@ from scaffold.lessonkit.grader import Grader, Solution
 from scaffold.lessonkit.records import Plan
 from scaffold.lessonkit.unpacking import install
 from scaffold.lessons.stamp import STEP
+from scaffold.running import new_main
 
 MAX_OUTPUT = 20_000_000
 Send = Callable[[str, Any], None]
@@ -70,8 +70,7 @@ def work(key: AnswerKey, path: str, scratch: str, stops: Stops, connection: Any)
 
     threading.Thread(target=_end_with_parent, daemon=True).start()
     warnings.simplefilter("ignore")
-    sys.modules["__main__"] = main = types.ModuleType("__main__")
-    notebook = GradedNotebook(vars(main))
+    notebook = GradedNotebook(new_main())
     try:
         submission = read_submission(Path(path))
         lesson = load(key, notebook)

@@ -7,7 +7,6 @@ Each case gets a new `__main__`, an empty folder and fixed seeds.
 import faulthandler
 import io
 import json
-import linecache
 import os
 import random
 import sys
@@ -16,10 +15,10 @@ import traceback
 import warnings
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from importlib.util import find_spec
-from types import ModuleType
 from typing import Any, NoReturn
 
 from scaffold.environment import install_advice
+from scaffold.running import new_main, remember_lines
 
 
 class Skipped(Exception):
@@ -36,7 +35,7 @@ class Check:
         """What the snippet printed."""
         self._case, self._device = case, device
         self._metrics: dict[str, float] = {}
-        self._module = sys.modules["__main__"] = ModuleType("__main__")
+        self._namespace = new_main()
         self._printed = io.StringIO()
 
     def run(self, *names: str) -> None:
@@ -59,12 +58,12 @@ class Check:
         raise Skipped(reason)
 
     def _execute(self, label: str, code: str) -> None:
-        name, space = f"<{label}>", vars(self._module)
-        linecache.cache[name] = (len(code), None, code.splitlines(keepends=True), name)
-        exec(compile(code, name, "exec"), space)
+        name = f"<{label}>"
+        remember_lines(name, code)
+        exec(compile(code, name, "exec"), self._namespace)
 
     def _steps(self) -> None:
-        space = vars(self._module)
+        space = self._namespace
         for step in self._case["steps"]:
             self.fields, start = step["fields"], self._printed.tell()
             if step["role"] in ("setup", "test"):
