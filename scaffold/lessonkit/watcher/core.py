@@ -1,14 +1,13 @@
-"""The watcher: it joins each library once that is imported, and passes events on to the rules."""
+"""The watcher: it joins each library once that is imported, and collects the rules' findings."""
 
 import sys
-import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable
 from threading import get_ident
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from .findings import Finding, Rule
+from .dispatcher import Dispatcher
+from .findings import Finding
 from .wrapping import AfterImport
 
 if TYPE_CHECKING:
@@ -32,18 +31,9 @@ class StepLimit(BaseException):
     """Raised by `on_step` to end the run. As with Ctrl-C, `except Exception` lets it pass."""
 
 
-class Watcher:
+class Watcher(Dispatcher):
     def __init__(self, on_step: Callable[[int], None] | None = None) -> None:
-        self.steps = 0
-        """Optimizer steps and fits. Without an optimizer's steps, backward passes count."""
-        self.trained = False
-        self.errors: list[str] = []
-        """The watcher's own first tracebacks. They never reach the watched code."""
-        self._on_step = on_step
-        self._thread: int | None = None
-        self._pauses = 0
-        self._rules: list[Rule] = []
-        self._handlers: dict[str, list[Callable[[Any], None]]] = {}
+        super().__init__(on_step)
         self._torch: TorchObserver | None = None
         self._scikit: ScikitObserver | None = None
         self._finder = Finder(self)
@@ -69,14 +59,6 @@ class Watcher:
             self._scikit.stop()
         self._thread = self._torch = self._scikit = None
 
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        self._pauses += 1
-        try:
-            yield
-        finally:
-            self._pauses -= 1
-
     def forget(self) -> None:
         """Drop the findings and their evidence. Which rows a fitted estimator saw stays known."""
         if self._torch:
@@ -100,49 +82,10 @@ class Watcher:
         causes = [f for f in first.values() if seen.isdisjoint(EXPLAINED_BY.get(f.mistake, ()))]
         return sorted(causes, key=lambda finding: (finding.file, finding.line, finding.mistake))
 
-    # The rest is for the observers.
-
-    def on_its_thread(self) -> bool:
-        return self._thread == get_ident()
-
-    def awake(self) -> bool:
-        return not self._pauses and self._thread == get_ident()
-
-    def guarded(self, action: Callable[..., object], *args: Any) -> None:
-        """Do the watcher's own work, unwatched. A fault in it must not stop the user's code."""
-        self._pauses += 1
-        try:
-            action(*args)
-        except Exception:
-            if len(self.errors) < 5:
-                self.errors.append(traceback.format_exc())
-        finally:
-            self._pauses -= 1
-
-    def add_rules(self, rules: Sequence[type[Rule]]) -> None:
-        self._rules += [rule() for rule in rules]
-        self._handlers.clear()
-
-    def tell(self, name: str, event: Any) -> None:
-        if name not in self._handlers:
-            handlers = (getattr(rule, f"on_{name}", None) for rule in self._rules)
-            self._handlers[name] = [handler for handler in handlers if handler]
-        for handler in self._handlers[name]:
-            self.guarded(handler, event)
-
-    def rules_are_content(self) -> bool:
-        return all(rule.is_content() for rule in self._rules)
-
-    def measured(self) -> None:
+    def _on_metric(self) -> None:
         """A metric of scikit-learn's may be scoring a PyTorch model."""
         if self._torch:
             self._torch.passes.score()
-
-    def count_step(self) -> None:
-        self.steps += 1
-        self.trained = True
-        if self._on_step:
-            self._on_step(self.steps)
 
     def _join(self, module: ModuleType) -> None:
         if module.__name__ == "torch":
@@ -152,7 +95,7 @@ class Watcher:
         elif module.__name__ == "sklearn":
             from .scikit.observer import ScikitObserver
 
-            self._scikit = self._scikit or ScikitObserver(self)
+            self._scikit = self._scikit or ScikitObserver(self, self._on_metric)
         if self._scikit:
             self._scikit.catch_up(module)
 

@@ -5,10 +5,9 @@ import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
 from types import FunctionType, ModuleType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from .core import Watcher
+from .dispatcher import Dispatcher
 
 
 class Called(NamedTuple):
@@ -30,7 +29,7 @@ Listener = Callable[[Called], object]
 class Wrappers:
     """A listener hears of a call after it ends, unless another wrapped call made it."""
 
-    def __init__(self, watcher: "Watcher") -> None:
+    def __init__(self, watcher: Dispatcher) -> None:
         self._watcher, self._inside = watcher, False
         self._originals: list[tuple[Any, str, Any]] = []
 

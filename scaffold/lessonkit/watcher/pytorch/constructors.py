@@ -1,24 +1,22 @@
 """Notes where layers, optimizers, schedulers and loaders are made."""
 
 import weakref
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from torch import nn
 from torch.optim import Optimizer, lr_scheduler
 from torch.utils.data import DataLoader
 
+from ..dispatcher import Dispatcher
 from ..sites import Place, Site, here, user_frames
 from ..wrapping import Called, Wrappers
 from .events import Layer, Made, Scheduled
-
-if TYPE_CHECKING:
-    from ..core import Watcher
 
 ACTIVATIONS = (nn.Softmax, nn.Sigmoid, nn.ReLU)
 
 
 class Constructors:
-    def __init__(self, watcher: "Watcher") -> None:
+    def __init__(self, watcher: Dispatcher) -> None:
         self.optimizers: weakref.WeakKeyDictionary[Optimizer, Site] = weakref.WeakKeyDictionary()
         self.listed: weakref.WeakKeyDictionary[nn.Module, Place] = weakref.WeakKeyDictionary()
         """The line of each activation in a Sequential."""

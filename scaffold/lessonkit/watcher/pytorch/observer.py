@@ -5,7 +5,7 @@ import warnings
 import weakref
 from collections.abc import Callable, Hashable
 from types import FrameType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -16,6 +16,7 @@ from torch.optim.optimizer import (
     register_optimizer_step_pre_hook,
 )
 
+from ..dispatcher import Dispatcher
 from ..sites import Place, Site, here, user_frames
 from .constructors import Constructors
 from .events import Backward, Pass, Step
@@ -26,16 +27,13 @@ from .routine import Routine
 from .rules import RULES
 from .tensors import last_with_gradient, tensors_in
 
-if TYPE_CHECKING:
-    from ..core import Watcher
-
 ATTENTIVE_STEPS = 20
 """After so many alike, the function mode rests from a step to the end of the next pass."""
 LONGEST_ACCUMULATION = 100
 
 
 class TorchObserver:
-    def __init__(self, watcher: "Watcher") -> None:
+    def __init__(self, watcher: Dispatcher) -> None:
         self.watcher, self.passes = watcher, Passes(watcher.tell)
         self.current: Pass | None = None
         """The forward pass in progress."""

@@ -2,18 +2,17 @@
 
 import linecache
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
-from ..sites import here
+from ..dispatcher import Dispatcher
+from ..sites import Place, here
 from .events import Loss, Pass, Reshape
-
-if TYPE_CHECKING:
-    from .observer import TorchObserver
+from .passes import Passes
 
 CLASS_LOSSES = (
     "cross_entropy",
@@ -25,6 +24,19 @@ NUMBER_LOSSES = ("mse_loss", "l1_loss", "smooth_l1_loss", "huber_loss")
 Arguments = tuple[Any, ...]
 
 
+class Observer(Protocol):
+    """What the function mode needs of the observer that owns it."""
+
+    watcher: Dispatcher
+    passes: Passes
+    current: Pass | None
+
+    def awake(self) -> bool: ...
+    def backward(self, loss: Tensor) -> None: ...
+    def clearing(self) -> None: ...
+    def layer_place(self) -> Place | None: ...
+
+
 def spellings(*names: str) -> list[Any]:
     owners = (torch, Tensor, functional)
     return [getattr(owner, name) for owner in owners for name in names if hasattr(owner, name)]
@@ -33,7 +45,7 @@ def spellings(*names: str) -> list[Any]:
 class Operations(TorchFunctionMode):
     """It costs a little for every operation, so it is turned off wherever none matters."""
 
-    def __init__(self, observer: "TorchObserver") -> None:
+    def __init__(self, observer: Observer) -> None:
         super().__init__()
         self.dispatching = False
         """PyTorch takes a mode off its stack during a call, so it cannot be switched then."""

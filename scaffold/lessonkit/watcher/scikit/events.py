@@ -52,8 +52,8 @@ class Prediction(NamedTuple):
     table: Table
     origins: list[Fit]
     failed: bool
-    in_test_part: bool
-    """The rows are the second part of a split."""
+    in_test_set: bool
+    """The rows are the test set of a `train_test_split`."""
     method: str
 
 

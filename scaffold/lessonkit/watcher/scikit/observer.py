@@ -3,11 +3,13 @@
 import sys
 import weakref
 from collections import deque
+from collections.abc import Callable
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from ..dispatcher import Dispatcher
 from ..overlap import FEWEST_ROWS
 from ..sites import here
 from ..wrapping import Called, Wrappers
@@ -17,9 +19,6 @@ from .kinds import describe, estimator_type
 from .lineage import Lineage
 from .rules import RULES
 from .tables import as_array, read, summary, vector
-
-if TYPE_CHECKING:
-    from ..core import Watcher
 
 VALIDATORS = (
     "cross_val_score",
@@ -33,11 +32,12 @@ METRIC_ENDINGS = ("_score", "_error", "_loss", "_curve", "_report", "_matrix", "
 
 
 class ScikitObserver:
-    def __init__(self, watcher: "Watcher") -> None:
+    def __init__(self, watcher: Dispatcher, on_metric: Callable[[], None]) -> None:
         self._watcher, self._wrappers = watcher, Wrappers(watcher)
+        self._on_metric = on_metric
         self._joined: set[str] = set()
         self._fits: weakref.WeakKeyDictionary[Any, Fit] = weakref.WeakKeyDictionary()
-        self._test_parts: deque[int] = deque(maxlen=32)
+        self._test_sets: deque[int] = deque(maxlen=32)
         self._lineage, self._answers = Lineage(), Answers()
         self._methods = {
             **dict.fromkeys(("fit", "fit_transform", "fit_predict"), self._fit),
@@ -126,8 +126,8 @@ class ScikitObserver:
         self._watcher.tell("question", Question(fit, site, features, origins))
         if not table:
             return None
-        in_test_part = table.digest in self._test_parts
-        prediction = Prediction(fit, site, table, origins, called.failed, in_test_part, called.name)
+        in_test_set = table.digest in self._test_sets
+        prediction = Prediction(fit, site, table, origins, called.failed, in_test_set, called.name)
         self._watcher.tell("prediction", prediction)
         if not called.failed and called.name != "score":
             self._answers.add(prediction, called.result)
@@ -150,7 +150,7 @@ class ScikitObserver:
         site = here()
         if not site or as_array(first) is None or as_array(second) is None:
             return
-        self._watcher.measured()
+        self._on_metric()
         prediction, swapped = self._answers.identify(first, second, site)
         actual, answers = (
             (vector(second), vector(first)) if swapped else map(vector, (first, second))
@@ -179,15 +179,15 @@ class ScikitObserver:
         site = here()
         if called.failed or not site:
             return
-        for whole, test_part in zip(called.args, called.result[1::2], strict=True):
-            if not (part := summary(test_part)):
+        for whole, test_set in zip(called.args, called.result[1::2], strict=True):
+            if not (test := summary(test_set)):
                 continue
-            self._test_parts.append(part.digest)
-            if part.width == 1:
-                self._answers.add_target(test_part)
+            self._test_sets.append(test.digest)
+            if test.width == 1:
+                self._answers.add_target(test_set)
             if whole is called.args[0] and (table := summary(whole)):
                 origins = self._lineage.origins(table)
-                self._watcher.tell("split", Split(site, len(table), len(part), origins))
+                self._watcher.tell("split", Split(site, len(table), len(test), origins))
 
 
 def _is_tiny(features: Any) -> bool:

@@ -23,8 +23,8 @@ class FittedOnHeldOut(Rule):
         if prediction.table.width == 1 and _is_a_grid(prediction.table.sample[:, 0]):
             return  # a curve is tested at the same points, with fresh noise in its targets
         fit, table = prediction.fit, prediction.table
-        is_part = prediction.in_test_part and len(table) < len(fit.table)
-        if not (prediction.site.held_out or (is_part and not prediction.site.training)):
+        is_subset = prediction.in_test_set and len(table) < len(fit.table)
+        if not (prediction.site.held_out or (is_subset and not prediction.site.training)):
             return
         seen = table.count_in(fit.table)
         same_table = table.digest == fit.table.digest

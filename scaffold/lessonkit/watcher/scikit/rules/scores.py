@@ -67,7 +67,7 @@ class OnlyATrainingScore(Rule):
 
     def on_prediction(self, prediction: Prediction) -> None:
         """The test rows may be scored by hand."""
-        if prediction.site.held_out or prediction.in_test_part:
+        if prediction.site.held_out or prediction.in_test_set:
             self._has_another_score |= not _is_on_training_rows(prediction)
 
     def on_validation(self, validation: Validation) -> None:
