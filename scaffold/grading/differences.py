@@ -95,6 +95,6 @@ def _variables(target: ast.expr) -> Iterator[str]:
             yield name
         case ast.Subscript(value=inner) | ast.Attribute(value=inner):
             yield from _variables(inner)
-        case ast.Tuple(elts=parts):
-            for part in parts:
-                yield from _variables(part)
+        case ast.Tuple(elts=elements):
+            for element in elements:
+                yield from _variables(element)

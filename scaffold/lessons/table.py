@@ -16,7 +16,7 @@ MAX_CATEGORIES = 12
 MAX_MISSING_SHARE = 0.2
 MIN_ROWS = 20
 MIN_CLASS_ROWS = 20
-"""With fewer, some part of a split in three, or some fold, would lack the class."""
+"""With fewer, the training, validation or test set, or some fold, would lack the class."""
 Column = list[float | str | None]
 Table = dict[str, Column]
 """The features, and then the target."""

@@ -27,21 +27,21 @@ class Language:
     def spend(self, steps: int = 0, characters: int = 0) -> None:
         self._sandbox.budget.spend(steps, characters)
 
-    def run(self, source: Source, context: Mapping[str, Any], part: str | None = None) -> str:
-        """Render a template, or only its {% block part %}."""
+    def run(self, source: Source, context: Mapping[str, Any], section: str | None = None) -> str:
+        """Render a template, or only its {% block section %}."""
         template = self._compile(source)
         try:
             state = template.new_context(dict(context))
             text = self._collect(template.root_render_func(state))
-            # A part runs after the whole, and so sees what the template has set outside it.
-            return text if part is None else self._collect(template.blocks[part](state))
+            # A section runs after the whole, and so sees what the template has set outside it.
+            return text if section is None else self._collect(template.blocks[section](state))
         except ScaffoldError:
             raise  # from an inserted block, which has named its own line
         except Exception as error:  # a template's expressions can raise anything
             raise source.error(_explain(error), _line(template, error)) from None
 
-    def has_part(self, source: Source, part: str) -> bool:
-        return part in self._compile(source).blocks
+    def has_section(self, source: Source, section: str) -> bool:
+        return section in self._compile(source).blocks
 
     def _collect(self, chunks: Iterator[str]) -> str:
         kept = []

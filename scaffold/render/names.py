@@ -54,8 +54,8 @@ def _comprehension_names(statement: ast.stmt) -> set[str]:
     private = set()
     for node in ast.walk(statement):
         if isinstance(node, ast.ListComp | ast.SetComp | ast.DictComp):
-            targets = [part for loop in node.generators for part in ast.walk(loop.target)]
-            bound = {part.id for part in targets if isinstance(part, ast.Name)}
+            targets = [name for loop in node.generators for name in ast.walk(loop.target)]
+            bound = {name.id for name in targets if isinstance(name, ast.Name)}
             inside = set(ast.walk(node)) - set(ast.walk(node.generators[0].iter))
             private |= {name for name in names & inside if name.id in bound}
     return {name.id for name in private} - {name.id for name in names - private}

@@ -57,8 +57,8 @@ class Renderer:
         """A block with its fields left open. The text has no final newline."""
         entry = self.catalog.get(name, "block")
         job = _Job(self.catalog, self._language, keep_fields=True)
-        parts = FIELD.split(_join([job.block(entry, {})], job.imports))
-        pieces = (job.stops[int(part)] if index % 2 else part for index, part in enumerate(parts))
+        chunks = FIELD.split(_join([job.block(entry, {})], job.imports))
+        pieces = (job.stops[int(text)] if index % 2 else text for index, text in enumerate(chunks))
         snippet = Snippet(entry, tuple(piece for piece in pieces if piece))
         if not entry.folder.built_in:  # ours are executed by the tests
             _check_python(snippet.text(), entry.source)
@@ -119,8 +119,8 @@ class _Job:
         self.chain: list[str] = []
         language.start()
 
-    def block(self, entry: Entry, bound: Mapping[str, Any], part: str | None = None) -> str:
-        """The body of a block, or of one part of it; its imports are set aside."""
+    def block(self, entry: Entry, bound: Mapping[str, Any], section: str | None = None) -> str:
+        """The body of a block, or of one section of it; its imports are set aside."""
         followed = self.facts.followed(entry)
         context: dict[str, Any] = {
             "earlier": self.facts.earlier,
@@ -133,13 +133,13 @@ class _Job:
             self.facts.learn(entry, context)
         self.chain.append(entry.name)
         imports, body = split_imports(self.expand(entry.source, context) + "\n")
-        if part is not None:
-            body = textwrap.dedent(self.expand(entry.source, context, part)).strip("\n")
+        if section is not None:
+            body = textwrap.dedent(self.expand(entry.source, context, section)).strip("\n")
         self.chain.pop()
         self.imports |= imports
         return body
 
-    def expand(self, source: Source, context: Mapping[str, Any], part: str | None = None) -> str:
+    def expand(self, source: Source, context: Mapping[str, Any], section: str | None = None) -> str:
         inserted: list[str] = []
 
         def use(name: str, /, part: str | None = None, **bound: Any) -> str:
@@ -156,7 +156,7 @@ class _Job:
                 raise source.error(f"{error}.") from None
             return textwrap.indent(body, found[1])
 
-        text = self.language.run(source, {**context, "use": use}, part)
+        text = self.language.run(source, {**context, "use": use}, section)
         text = INSERTION.sub(indented, text)
         if f"{MARK}use" in text.lower():
             lines = enumerate(source.text.split("\n"), 1)
@@ -168,7 +168,7 @@ class _Job:
             raise source.error("a field cannot be filtered, and text cannot hold a NUL character.")
         return text
 
-    def _use(self, host: Source, name: str, part: str | None, bound: dict[str, Any]) -> str:
+    def _use(self, host: Source, name: str, section: str | None, bound: dict[str, Any]) -> str:
         self.language.spend(steps=19)  # and one for the call
         if name in self.chain:
             raise TemplateError(f"{name} uses itself: {' > '.join([*self.chain, name])}")
@@ -184,12 +184,12 @@ class _Job:
             entry.folder.built_in or not host.folder.built_in
         ):
             raise TemplateError(f"{name} has no field or option {min(unknown)!r}")
-        if part is not None and not self.language.has_part(entry.source, part):
+        if section is not None and not self.language.has_section(entry.source, section):
             raise entry.source.error(
-                f"{host.path.name} uses the part {part!r} of this block. Put those lines between "
-                f"{{% block {part} %}} and {{% endblock %}}."
+                f"{host.path.name} uses the section {section!r} of this block. Put those lines "
+                f"between {{% block {section} %}} and {{% endblock %}}."
             )
-        return self.block(entry, bound, part)
+        return self.block(entry, bound, section)
 
     def _value(self, setting: Setting) -> Any:
         self.settings[setting.name] = setting

@@ -77,8 +77,8 @@ def check_loss(mse):
 def slopes_at(x, y, slope, intercept):
     """The loss, and its derivatives by the slope and by the intercept."""
     misses = (x.flatten() * slope + intercept - y.flatten()).detach().double()
-    parts = misses.square(), 2 * misses * x.flatten(), 2 * misses
-    return [part.mean().item() for part in parts]
+    terms = misses.square(), 2 * misses * x.flatten(), 2 * misses
+    return [term.mean().item() for term in terms]
 
 
 def about(answer, expected, share=1e-3):

@@ -191,7 +191,7 @@ def check_compare(
     else:
         measure, tolerance = check_accuracy, 0.02 * max(1, float(train_accuracy))
     train, test = (
-        float(measure(part, copy.deepcopy(model))) for part in (train_loader, test_loader)
+        float(measure(loader, copy.deepcopy(model))) for loader in (train_loader, test_loader)
     )
     assert float(train_accuracy) <= 1 or train > 1, "percent"
     exact = near(train_accuracy, train) and near(test_accuracy, test)

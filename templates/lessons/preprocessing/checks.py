@@ -31,9 +31,9 @@ def as_numbers(table):
 
 def check_untouched(X, X_train, X_test):
     """Later steps need the gaps and the text that the two sets came with."""
-    for part in (X_train, X_test):
-        same = isinstance(part, pd.DataFrame) and part.index.isin(X.index).all()
-        assert same and part.equals(X.loc[part.index]), "sets_changed"
+    for subset in (X_train, X_test):
+        same = isinstance(subset, pd.DataFrame) and subset.index.isin(X.index).all()
+        assert same and subset.equals(X.loc[subset.index]), "sets_changed"
     assert len(X_train) + len(X_test) == len(X), "sets_changed"
 
 
@@ -71,7 +71,7 @@ def check_columns(X_train, target, numbers, categories):
         assert name in list(own), mistake("column_left_out", column=name)
 
 
-def both_parts(function, train, test):
+def both_sets(function, train, test):
     """What the student's function makes of two small tables."""
     result = function(train.copy(), test.copy())
     assert result is not None, "nothing_returned"
@@ -88,7 +88,7 @@ def check_impute(X, impute):
     name = kinds(X)[0][0]
     train = pd.DataFrame({name: [1, 1, 3, 5, 20, np.nan], "other": [np.nan, 2, 4, 6, 8, 50]})
     test = pd.DataFrame({name: [np.nan, 70, 90], "other": [70, 90, np.nan]})
-    first, second = both_parts(impute, train, test)
+    first, second = both_sets(impute, train, test)
     assert first.shape[1] == second.shape[1] == 2, "rows_dropped"
     assert not np.isnan(first).any() and not np.isnan(second).any(), "gaps_left"
     put = [first[5, 0], first[0, 1], second[0, 0], second[2, 1]]
@@ -101,10 +101,10 @@ def check_impute(X, impute):
 def check_encode(X, encode):
     name = kinds(X)[1][0]
     train = pd.DataFrame({name: ["b", "a", "c", "b", "a"]})
-    first, second = both_parts(encode, train, pd.DataFrame({name: ["c", "b"]}))
+    first, second = both_sets(encode, train, pd.DataFrame({name: ["c", "b"]}))
     assert set(first.ravel()) <= {0, 1} and first.shape[1] > 1, "numbered_categories"
     assert first.shape[1] == second.shape[1] and close(second, first[[2, 0]]), "encoder_refitted"
-    wider, unknown = both_parts(encode, train, pd.DataFrame({name: ["z", "b"]}))
+    wider, unknown = both_sets(encode, train, pd.DataFrame({name: ["z", "b"]}))
     assert len({tuple(row) for row in wider}) == 3, "encoder_on_test"
     assert wider.shape == first.shape, "encoder_on_all"
     assert unknown.shape[1] == first.shape[1], "encoder_refitted"

@@ -84,7 +84,7 @@ def check_unscaled(X_train, X_test):
 
 
 def check_parts(X, y, X_large, X_small, y_large, y_small):
-    """Two parts hold every row once, and each row is still beside its own answer."""
+    """The two sets hold every row once, and each row is still beside its own answer."""
     assert len(X_large) == len(y_large) and len(X_small) == len(y_small), "split_order"
     swapped = np.shape(X_large)[1:] != np.shape(X)[1:] == np.shape(y_large)[1:]
     assert not swapped, "split_arguments_swapped"
@@ -102,8 +102,8 @@ def check_share(part, whole, asked, low, high):
     assert right, mistake("split_share", expected=f"{asked:.0%}", actual=f"{share:.0%}")
 
 
-def check_about_a_fifth(part, whole):
-    check_share(part, whole, 0.2, 0.15, 0.3)
+def check_about_a_fifth(subset, whole):
+    check_share(subset, whole, 0.2, 0.15, 0.3)
 
 
 def stages(model):
