@@ -1,4 +1,4 @@
-"""The only writer of files. Everything is checked before the first byte is written."""
+"""Writes what scaffold generates. Everything is checked before the first byte is written."""
 
 import filecmp
 import json
@@ -20,7 +20,9 @@ from scaffold.support.core.files import rename
 Content = str | bytes | Path
 """Text, bytes, or a file to copy."""
 Files = dict[str, Content]
-Status = Literal["create", "identical", "replace", "remove"]
+Status = Literal[
+    "create", "identical", "replace", "remove", "update", "merge", "conflict", "keep", "skip"
+]
 
 PARSERS: dict[str, Callable[[str], object]] = {
     ".py": lambda code: symtable(code, "the file", "exec"),  # parses, and builds no tree
@@ -35,10 +37,11 @@ class Change(NamedTuple):
     status: Status
     path: Path
     backup: Path | None = None
+    note: str = ""
 
 
 @contextmanager
-def _tidy_on_kill() -> Iterator[None]:
+def tidy_on_kill() -> Iterator[None]:
     """A kill or a closed terminal ends Python on the spot. As an exception, it lets us tidy up."""
 
     def end(number: int, _: object) -> None:
@@ -56,12 +59,12 @@ def _tidy_on_kill() -> Iterator[None]:
             signal.signal(kill, signal.SIG_DFL)
 
 
-@_tidy_on_kill()
+@tidy_on_kill()
 def write_tree(
     root: Path, files: Mapping[str, Content], *, force: bool = False, dry_run: bool = False
 ) -> list[Change]:
     """Write files below `root`. A new folder appears whole or not at all."""
-    planned = {_inside(root, name): _checked(name, files[name]) for name in sorted(files)}
+    planned = {inside(root, name): checked(name, files[name]) for name in sorted(files)}
     changes = _plan(planned, force=force, backup=True)
     if dry_run:
         return changes
@@ -81,12 +84,12 @@ def write_tree(
     return changes
 
 
-@_tidy_on_kill()
+@tidy_on_kill()
 def write_file(
     path: Path, content: Content, *, force: bool = False, dry_run: bool = False, backup: bool = True
 ) -> Change:
     """Write one file in a single step. A link is followed, never replaced."""
-    planned = {path: _checked(path.name, content)}
+    planned = {path: checked(path.name, content)}
     changes = _plan(planned, force=force, backup=backup)
     if not dry_run:
         _apply(changes, planned)
@@ -102,7 +105,7 @@ def remove_file(path: Path, *, dry_run: bool = False, backup: bool = False) -> C
     return change
 
 
-def _inside(root: Path, name: str) -> Path:
+def inside(root: Path, name: str) -> Path:
     path = root / name
     climbs = ".." in PurePosixPath(name).parts or PureWindowsPath(name).anchor or "\\" in name
     if climbs or not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root)):
@@ -110,28 +113,37 @@ def _inside(root: Path, name: str) -> Path:
     return path
 
 
-def _checked(name: str, content: Content) -> bytes | Path:
+def checked(name: str, content: Content) -> bytes | Path:
     if not isinstance(content, str):
         return content
+    if problem := syntax_problem(name, content):
+        raise ScaffoldError(f"{name} would not be valid, so nothing was written: {problem}.")
+    return content.encode()
+
+
+def syntax_problem(name: str, text: str) -> str:
+    """Why the text is not the Python, TOML or JSON that the file's name promises, or nothing."""
     if parse := PARSERS.get(PurePosixPath(name).suffix):
         try:
-            parse(content)
+            parse(text)
         except (SyntaxError, ValueError, RecursionError) as error:
-            raise ScaffoldError(
-                f"{name} would not be valid, so nothing was written: {error}."
-            ) from None
-    return content.encode()
+            return str(error)
+    return ""
+
+
+def check_room_for_file(path: Path) -> None:
+    if not (parent := next(p for p in path.absolute().parents if p.exists())).is_dir():
+        raise ScaffoldError(f"{parent} is a file, but a folder is needed there.")
+    if path.exists() and not path.is_file():
+        raise ScaffoldError(f"{path} is a folder or a device, but a file is needed there.")
 
 
 def _plan(planned: Mapping[Path, bytes | Path], *, force: bool, backup: bool) -> list[Change]:
     changes = []
     for path, content in planned.items():
-        if not (parent := next(p for p in path.absolute().parents if p.exists())).is_dir():
-            raise ScaffoldError(f"{parent} is a file, but a folder is needed there.")
+        check_room_for_file(path)
         if not path.exists():
             changes.append(Change("create", path))
-        elif not path.is_file():
-            raise ScaffoldError(f"{path} is a folder or a device, but a file is needed there.")
         elif _same(path, content):
             changes.append(Change("identical", path))
         else:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from scaffold.catalog.parts import PART_MANIFEST, Recipe, make_recipe, settings_
 from scaffold.editors import vscode
 from scaffold.errors import ScaffoldError
 from scaffold.output import Files
+from scaffold.record import RECORD, Record, originals
 from scaffold.render import Renderer
 from scaffold.render.imports import split_imports
 from scaffold.support.core.rules import unmet_condition
@@ -37,7 +39,7 @@ class Data(NamedTuple):
 def render_project(
     catalog: Catalog, entry: Entry, name: str, data: Data, typed: Mapping[str, str]
 ) -> Files:
-    recipe = make_recipe(catalog, entry, data.kind, data.config.get("data", {}).get("task", ""))
+    recipe = _recipe(catalog, entry, data)
     refuse_idle_overrides(catalog, recipe)
     options = recipe.options()
     for key in typed:
@@ -50,6 +52,7 @@ def render_project(
             raise ScaffoldError(f"{key} would have no effect. Add --set {needed}, or leave it out.")
     dependencies = sorted({*recipe.names("dependencies"), *data.dependencies})
     sections = _sections(recipe, values, data)
+    project = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-") or entry.name
     context = {
         "config_sections": sections,
         "config_help": _help(recipe),
@@ -58,7 +61,7 @@ def render_project(
         "inserts": recipe.mapping("inserts"),
         "file_jobs": recipe.mapping("files"),
         **values,
-        "project": re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-") or entry.name,
+        "project": project,
         "template": entry.name,
         "version": __version__,
         "parts": recipe.parts,
@@ -74,7 +77,35 @@ def render_project(
     groups = recipe.names("snippets")
     if blocks := [block.name for block in catalog.entries("block") if block.group in groups]:
         files[f".vscode/{vscode.FILE_NAME}"] = vscode.project_file(catalog, blocks)
-    return files | data.files
+    record = Record(
+        version=__version__,
+        template=entry.name,
+        own_templates=catalog.own is not None,
+        project=project,
+        data={key: value for key, value in data._asdict().items() if key != "files"},
+        settings=dict(typed),
+        files=originals(files),
+    )
+    return files | {RECORD: record.to_bytes()} | data.files
+
+
+def usable_settings(
+    catalog: Catalog, entry: Entry, data: Data, typed: Mapping[str, str]
+) -> dict[str, str]:
+    """Of the --set values that an earlier template took, those that today's takes too."""
+    options = _recipe(catalog, entry, data).options()
+    defaults = {key: option.default for key, option in options.items()}
+    given: dict[str, Any] = {}
+    for key, text in typed.items():
+        with suppress(ScaffoldError):
+            given |= parse_values(options, {key: text})
+    while idle := [key for key in given if unmet_condition(options[key].rule(), defaults | given)]:
+        del given[idle[0]]
+    return {key: typed[key] for key in given}
+
+
+def _recipe(catalog: Catalog, entry: Entry, data: Data) -> Recipe:
+    return make_recipe(catalog, entry, data.kind, data.config.get("data", {}).get("task", ""))
 
 
 def _sections(recipe: Recipe, values: Mapping[str, Any], data: Data) -> dict[str, dict[str, Any]]:

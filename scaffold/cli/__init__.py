@@ -13,6 +13,7 @@ from scaffold.support.core.spelling import suggest
 
 VERBS = {
     "new": "new",
+    "update": "update",
     "list": "browse",
     "show": "browse",
     "install": "install",

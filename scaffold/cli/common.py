@@ -1,6 +1,7 @@
 """Options and printing that several verbs share."""
 
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 
 import click
 from click.shell_completion import CompletionItem
@@ -8,9 +9,19 @@ from click.shell_completion import CompletionItem
 from scaffold.catalog import Catalog, Kind
 from scaffold.catalog.parts import settings_of
 from scaffold.errors import ScaffoldError
-from scaffold.output import Change
+from scaffold.output import Change, Status
 
-COLOURS = {"create": "green", "identical": "blue", "replace": "yellow", "remove": "red"}
+COLOURS: dict[Status, str] = {
+    "create": "green",
+    "update": "green",
+    "identical": "blue",
+    "keep": "blue",
+    "skip": "blue",
+    "replace": "yellow",
+    "merge": "yellow",
+    "remove": "red",
+    "conflict": "red",
+}
 Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
 
 
@@ -71,11 +82,21 @@ force_option = click.option(
 
 
 def print_changes(changes: Iterable[Change], *, dry_run: bool = False) -> None:
-    for status, path, backup in changes:
-        kept = f" (the old one is {backup.name})" if backup else ""
-        click.echo(f"{click.style(f'{status:>10}', fg=COLOURS[status])}  {path}{kept}")
+    for status, path, backup, note in changes:
+        note = f"the old one is {backup.name}" if backup else note
+        word = click.style(f"{status:>10}", fg=COLOURS[status])
+        click.echo(f"{word}  {path} ({note})" if note else f"{word}  {path}")
     if dry_run:
         click.echo("This was a dry run: nothing was changed.")
+
+
+def abridged(changes: list[Change], directory: Path, status: Status | None = None) -> list[Change]:
+    """One line for the many files of support/, except for those with something to say."""
+    support, lines = directory / "support", []
+    for change in changes:
+        folded = change.path.is_relative_to(support) and not change.backup and not change.note
+        lines.append(Change(status or change.status, support) if folded else change)
+    return list(dict.fromkeys(lines))
 
 
 def print_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:

@@ -8,6 +8,7 @@ import click
 from scaffold.catalog import Catalog, Entry
 from scaffold.catalog.parts import DATA_KINDS, data_kind, data_kinds, make_recipe
 from scaffold.cli.common import (
+    abridged,
     catalog,
     complete_names,
     dry_run_option,
@@ -19,7 +20,7 @@ from scaffold.cli.image_options import holds_images, image_data
 from scaffold.cli.table_options import table_data, table_options
 from scaffold.cli.training import print_next_steps, train
 from scaffold.errors import ScaffoldError
-from scaffold.output import Change, write_tree
+from scaffold.output import write_tree
 from scaffold.projects import Data, render_project
 
 
@@ -71,22 +72,13 @@ def new_command(
     if run and "train.py" not in files:
         raise ScaffoldError(f"{entry.name} has no train.py to run. Leave out --run.")
     changes = write_tree(directory, files, force=force, dry_run=dry_run)
-    print_changes(changes if dry_run else _abridged(changes, directory), dry_run=dry_run)
+    print_changes(changes if dry_run else abridged(changes, directory), dry_run=dry_run)
     if dry_run or "train.py" not in files:
         return
     if run:
         train(directory)
     else:
         print_next_steps(directory)
-
-
-def _abridged(changes: list[Change], directory: Path) -> list[Change]:
-    """One line for the many files of support/, except for those that were replaced."""
-    support, lines = directory / "support", []
-    for change in changes:
-        folded = change.path.is_relative_to(support) and not change.backup
-        lines.append(Change(change.status, support) if folded else change)
-    return list(dict.fromkeys(lines))
 
 
 def _data(known: Catalog, entry: Entry, path: Path | None, flags: dict[str, Any]) -> Data:
