@@ -113,14 +113,14 @@ def test_a_kill_leaves_no_hidden_file(tmp_path, before):
 
 
 def test_a_rename_that_a_virus_scanner_refuses_is_tried_again(tmp_path, monkeypatch):
-    rename, refusals = Path.rename, [PermissionError(), PermissionError()]
+    rename, refusals = Path.replace, [PermissionError(), PermissionError()]
 
     def refuse_at_first(path, target):
         if refusals:
             raise refusals.pop()
         return rename(path, target)
 
-    monkeypatch.setattr(Path, "rename", refuse_at_first)
+    monkeypatch.setattr(Path, "replace", refuse_at_first)
     write_tree(tmp_path / "project", FILES)
     assert not refusals and read_tree(tmp_path / "project").keys() == FILES.keys()
 

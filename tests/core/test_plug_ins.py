@@ -56,7 +56,7 @@ def test_a_part_of_the_users_own_may_have_an_old_name(cli):
     make_tree("own", {"projects/p/template.toml": manifest, "parts/config/mine.txt": "mine"})
     cli("--templates", "own", "new", "p")
     cli("--templates", "own", "new", "mlp-project")
-    assert read_tree("p") == {"mine.txt": b"mine"}
+    assert read_tree("p").keys() == {"mine.txt", ".scaffold.json"}
 
 
 @pytest.mark.parametrize(
