@@ -21,8 +21,8 @@ from .core.files import checksum, replacing, write_json
 from .core.libraries import installed_versions
 from .core.sources import mark_of
 from .core.spelling import suggest
-from .predicting.saved_runs import ABOUT, FINISHED, PICKLED
-from .report.overview import update_overview
+from .core.spreadsheets import write_overview
+from .predicting.saved_runs import ABOUT, FINISHED, PICKLED, finished_runs
 from .settings import Settings
 
 __all__ = ["Run"]
@@ -169,7 +169,22 @@ class Run:
         for name, value in config.values().items():
             row.setdefault(name, ",".join(map(str, value)) if isinstance(value, list) else value)
         write_json(self.folder / FINISHED, row)
-        update_overview(row)
+        update_summary(row)
+
+
+def update_summary(new_row: dict[str, Any]) -> None:
+    """The file remembers runs that are elsewhere. Those in runs/ speak for themselves."""
+    path = PROJECT / "runs" / "summary.csv"
+    rows: dict[str, Any] = {}
+    try:
+        old = pd.read_csv(path, dtype=str, keep_default_na=False, encoding="utf-8-sig")
+        rows = {row["finished"]: row for _, row in old.iterrows()}
+    except (OSError, ValueError, KeyError):
+        if path.exists():
+            print("runs/summary.csv could not be read, so it now lists only the runs in runs/.")
+    for row in [*finished_runs(PROJECT).values(), new_row]:
+        rows[row["finished"]] = row
+    write_overview(path, pd.DataFrame([dict(rows[time]) for time in sorted(rows)], dtype=object))
 
 
 def unsavable(error: Exception) -> InputError:

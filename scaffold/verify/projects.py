@@ -11,7 +11,7 @@ from scaffold.catalog.parts import data_kinds, make_recipe
 from scaffold.errors import ScaffoldError
 from scaffold.output import write_tree
 from scaffold.projects import Data, render_project
-from scaffold.verify.drawings import draw_stripes
+from scaffold.verify.made_up import MADE_UP
 from scaffold.verify.outcome import Machine, Outcome, failure, last_words
 
 DIRECTIONS = {"accuracy": 1, "f1_macro": 1, "r2": 1, "rmse": -1, "mae": -1, "mse": -1}
@@ -23,12 +23,12 @@ def verify_project(catalog: Catalog, entry: Entry, machine: Machine, folder: Pat
     kinds = data_kinds(catalog, entry)
     if "none" in kinds:
         return _train(catalog, entry, machine, folder / entry.name, Data(), {})
-    if "images" not in kinds or "check" not in kinds["images"].table:
+    kind = next((kind for kind in MADE_UP if kind in kinds and "check" in kinds[kind].table), None)
+    if kind is None:
         return Outcome(entry.name, "unchecked", detail="not run: it needs --data", runs=0)
 
-    images = draw_stripes(folder / f"{entry.name}-images")
-    data = Data("images", {"data": {"path": str(images.resolve()), "label_column": ""}})
-    settings = {key: str(value) for key, value in kinds["images"].mapping("check").items()}
+    data = MADE_UP[kind](folder / f"{entry.name}-{kind}")
+    settings = {key: str(value) for key, value in kinds[kind].mapping("check").items()}
     try:
         return _train(catalog, entry, machine, folder / entry.name, data, settings)
     except ScaffoldError as error:

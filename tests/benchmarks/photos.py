@@ -45,7 +45,7 @@ def ours(args, folder, count):
     count = copy_photos(args.folder, photos, count)
     setting = f"backbone={args.backbone}"
     run(SCAFFOLD, "new", "photo-project", project, "--data", photos, "--set", setting)
-    download = f"from support.hub import find_folder; find_folder({args.backbone!r})"
+    download = f"from support.photos.hub import find_folder; find_folder({args.backbone!r})"
     run(sys.executable, "-c", download, cwd=project)
     cost = run(sys.executable, "train.py", "--out", "run", cwd=project)
     metrics = json.loads((project / "run/metrics.json").read_bytes())

@@ -113,14 +113,16 @@ class Project:
     def data(self, **flags):
         """What data.py gives train.py."""
         with self.imported():
-            runs, settings = import_module("support.runs"), import_module("support.settings")
-            config = settings.Settings(code := runs.read_code()).apply(flags)
-            run = runs.Run(config, import_module("task").METRICS, code)
-            return import_module("data").load_data(config, run)
+            code = import_module("support.core.sources").read_code(self.folder)
+            settings = import_module("support.settings").Settings(code)
+            settings.apply(flags)
+            run = import_module("support.runs").Run(settings, import_module("task").METRICS, code)
+            with import_module("support.core.errors").as_script():
+                return import_module("data").load_data(run.config, run)
 
     def load(self):
-        data = self.data()
-        return data.X, data.table.target
+        table = self.data().table
+        return table.X, table.y
 
     def run(self, script, *arguments):
         with self.imported(), patch.object(sys, "argv", [script, *map(str, arguments)]):
@@ -131,7 +133,6 @@ class Project:
         """Make the project's modules importable, and forget them afterwards."""
         output = io.TextIOWrapper(io.BytesIO(), encoding="utf-8")
         own = {path.stem for path in self.folder.glob("*.py")} | {"support"}
-        tests_support = sys.modules.pop("support")  # the tests have a module of that name too
         try:
             with (
                 patch.object(sys, "path", [str(self.folder), *sys.path]),
@@ -145,4 +146,3 @@ class Project:
             self.said = output.read()
             for name in [name for name in sys.modules if name.partition(".")[0] in own]:
                 del sys.modules[name]
-            sys.modules["support"] = tests_support

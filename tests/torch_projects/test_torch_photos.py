@@ -175,7 +175,7 @@ def hub(backbones):
 
 FETCH = """
 import sys
-from support.hub import find_folder
+from support.photos.hub import find_folder
 if sys.argv[2:]:  # no file may grow past this size, as on a full disk
     import resource
     resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[2]),) * 2)

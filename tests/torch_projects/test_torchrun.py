@@ -97,7 +97,7 @@ def test_more_processes_than_gpus_get_one_sentence(new):
 import os, torch
 os.environ.update(WORLD_SIZE="2", LOCAL_WORLD_SIZE="2", RANK="1", LOCAL_RANK="1")
 torch.cuda.device_count = lambda: 1
-from support.devices import process_group
+from support.torch.devices import process_group
 with process_group(torch.device("cuda")):
     pass
 """

@@ -49,7 +49,7 @@ def find_folder(name: str) -> Path:
         return folder
     try:
         return in_cache(name) or download(name)
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - the hub's client passes on others' errors
         raise InputError(explain(error, name, folder)) from None
 
 
