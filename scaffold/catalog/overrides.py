@@ -11,6 +11,7 @@ from scaffold.catalog.parts import PART_MANIFEST, SUPPORT, Recipe, advice_on
 from scaffold.errors import ScaffoldError
 
 IMPORT = re.compile(r"^[ \t]*(?:from|import) .*", re.MULTILINE)
+SUPPORT_IMPORT = re.compile(r"^from (support\.[\w.]+) import", re.MULTILINE)
 
 
 def refuse_idle_overrides(catalog: Catalog, recipe: Recipe) -> None:
@@ -42,7 +43,7 @@ def _parts_in(table: Any) -> Iterator[str]:
 
 
 def _refuse_idle_modules(recipe: Recipe, built_in: Folder, own: Folder) -> None:
-    """A module of support/ has an effect if it replaces ours, or something imports it."""
+    """A module of support/ has an effect if it replaces ours or is imported. Imports must exist."""
     ours = {_name(path, SUPPORT.parent) for path in SUPPORT.rglob("*.py")}
     yours = [
         (top, path)
@@ -51,19 +52,31 @@ def _refuse_idle_modules(recipe: Recipe, built_in: Folder, own: Folder) -> None:
         for path in own.walk(top)
         if ".py" in path.suffixes
     ]
+    present = [*recipe.shipped(), *(_name(path, top) for top, path in yours)]
     imports = " ".join(line for _, path in yours for line in IMPORT.findall(own.read(path).text))
     for top, path in yours:
         name, overridden = _name(path, top), built_in.root / top.relative_to(own.root)
         replaces = name in ours or any(overridden.glob(f"{name}*"))
-        places = sorted(str(place) for place in ours if name.stem in place.with_suffix("").parts)
+        places = _places(name.stem, ours)
         for_support = name.parts[0] == "support" or (places and len(name.parts) == 1)
         is_imported = re.search(rf"\b{re.escape(name.stem)}\b", imports)
         if overridden.is_dir() and for_support and not replaces and not is_imported:
-            advice = f"Ours of that name: {', '.join(places)}." if places else "Remove it."
             raise ScaffoldError(
                 f"{path} replaces no file of ours, and nothing imports it, so it would have no "
-                f"effect. {advice}"
+                f"effect. {places or 'Remove it.'}"
             )
+        for module in SUPPORT_IMPORT.findall(own.read(path).text):
+            if not any(str(file).startswith(module.replace(".", "/")) for file in present):
+                advice = _places(module.rpartition(".")[2], ours)
+                raise ScaffoldError(
+                    f"{path} imports {module}, which this project lacks. "
+                    f"{advice or 'Start again from our version of that file.'}"
+                )
+
+
+def _places(module: str, ours: set[PurePosixPath]) -> str:
+    places = sorted(str(file) for file in ours if module in file.with_suffix("").parts)
+    return f"Ours of that name: {', '.join(places)}." if places else ""
 
 
 def _name(path: Path, top: Path) -> PurePosixPath:

@@ -81,6 +81,8 @@ def answers_from(pipeline: Any, X: pd.DataFrame) -> pd.DataFrame:
     *transformers, model = (step for _, step in pipeline.steps)
     for transformer in transformers:
         X = transformer.transform(X)
+    if not hasattr(model, "classes_"):
+        return pd.DataFrame({"prediction": model.predict(X)})
     probabilities = probabilities_of(model, X)
     predicted = model.decide(probabilities) if hasattr(model, "decide") else model.predict(X)
     return answer_columns(predicted, probabilities)

@@ -71,7 +71,8 @@ class Settings:
         self.flags: dict[str, Any] = {}
         self.in_force: list[str] = []  # the settings that should have an effect on this run
         self.check_headings()
-        self.check_keys(b"".join(text for name, text in code.items() if name.endswith(".py")))
+        yours = [name for name in code if name.endswith(".py") and not name.startswith("support/")]
+        self.check_keys(b"".join(code[name] for name in yours))
 
     def check_headings(self) -> None:
         seen = set()
@@ -92,7 +93,7 @@ class Settings:
                 seen.add(name)
 
     def check_keys(self, code: bytes) -> None:
-        """A key that the code never even mentions is a slip. Other idle keys show in the run."""
+        """A key that your code never even mentions is a slip. Other idle keys show in the run."""
         for name, value in self.config.values().items():
             if problem := problem_with(value, self.rules.get(name, {})):
                 raise mistake(f"{name} {problem}")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 TASKS = {"regression-project": "regression", "classification-project": "classification"}
-PROJECTS = [*TASKS, "mlp-project"]
+PROJECTS = [*TASKS, "mlp-project", "ensemble-project"]
 
 
 def made_up_table(rows, task, *, curved=True, seed=0):

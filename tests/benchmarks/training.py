@@ -80,9 +80,9 @@ def project(job):
     class Timed(Exception):
         pass
 
-    def timed(**parts):
-        job.began, job.model = time.perf_counter(), parts["model"]
-        yield from epochs(**parts)
+    def timed(model, *others):
+        job.began, job.model = time.perf_counter(), model
+        yield from epochs(model, *others)
         raise Timed  # the test and the report are no part of an epoch
 
     with tempfile.TemporaryDirectory() as out, contextlib.suppress(Timed):
@@ -235,8 +235,7 @@ def main():
 
         sys.argv[1:] = []
         with train.start_run(train.METRICS) as run:
-            sets = train.load_data(run.config, run)
-            about = run.describe(*sets)
+            *sets, about = run.describe(train.load_data(run.config, run))
         rows = [*sets[0].indices, *sets[1].indices]
         whole = (len(rows) - 1) // 256 * 256  # whole batches, so that every loop sees every row
         sets[0].indices, sets[1].indices = rows[:whole], rows[whole:]

@@ -14,6 +14,7 @@ from helpers import ROOT, make_tree
 from PIL import Image
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+RELEASED = ROOT / "tests/core/format-1-manual/templates.md"
 FENCE = re.compile(r"(?:Save this as `(\S+)`:\n\n)?^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 # Setting up is the CI's job, benchmarks are no tests, and other tests verify on each device.
 ELSEWHERE = ("python3 -m venv", "uv", "pipx", "python tests/benchmarks/")
@@ -46,7 +47,9 @@ def users_files(folder, cli):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the examples are for a Linux shell")
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if "```sh" in page.read_text("utf-8")], ids=lambda p: p.name
+    "page",
+    [*(page for page in PAGES if "```sh" in page.read_text("utf-8")), RELEASED],
+    ids=lambda page: f"{page.parent.name}/{page.name}",
 )
 def test_the_page_works_as_written(page, tmp_path, cli):
     users_files(tmp_path, cli)

@@ -38,12 +38,40 @@ def test_a_released_override_of_the_loop_still_trains_our_project(cli):
     [
         ("torch/loop.py.jinja", "parts/framework-torch"),
         ("mlp/model.py", "parts/model-mlp"),
-        ("base/report.py.jinja", "parts/runs/support/report.py"),
+        ("modle-mlp/model.py", "'model-mlp'"),
+        ("base/report.py.jinja", "support/report/results.py"),
+        ("framework-torch/support/replay.py", "support/torch/replay.py"),
+        ("runs/support/unheard_of.py", "replaces no file of ours"),
     ],
 )
-def test_an_override_of_what_has_moved_names_the_new_place(cli, old, place):
+def test_an_override_that_replaces_nothing_is_named(cli, old, place):
     make_tree(".", {f"own/parts/{old}": ""})
     assert place in cli("--templates", "own", "new", "mlp-project", ok=False).stderr
+
+
+def test_a_file_can_still_join_ours_or_replace_one_of_support(cli):
+    files = {
+        "base/notes.py": "",
+        "runs/support/report/page.py": "# mine\n",
+        "model-mlp/model.py": "from support.my_layers import Swish\n",
+        "model-mlp/support/my_layers.py": "class Swish: ...\n",
+    }
+    make_tree("own/parts", files)
+    cli("--templates", "own", "new", "mlp-project")
+    tree = read_tree("mlp-project")
+    assert all(tree[name.partition("/")[2]] == text.encode() for name, text in files.items())
+
+
+def test_an_override_that_imports_what_support_lacks_is_named(cli):
+    make_tree("own/parts", {"data-digits/data.py": "from support.training import Training\n"})
+    error = cli("--templates", "own", "new", "mlp-project", ok=False).stderr
+    assert "data.py imports support.training" in error and "support/torch/training.py" in error
+
+
+def test_a_model_that_was_copied_from_the_last_release_still_trains(cli):
+    cli("--templates", RELEASED.with_name("format-1-copies"), "new", "cnn-project")
+    python("train.py", "--epochs", 2, cwd="cnn-project")
+    assert "0, 1, 7" in python("predict.py", "example.csv", cwd="cnn-project").stdout
 
 
 def test_a_manifest_that_names_an_old_part_is_told_the_new_one(cli):
@@ -62,7 +90,6 @@ def test_a_part_of_the_users_own_may_have_an_old_name(cli):
 @pytest.mark.parametrize(
     ("args", "message"),
     [
-        ("mlp-project --set members=3", "members would have no effect with this data"),
         ("cnn-project --set image_size=9", "image_size would have no effect with this data"),
         ("mlp-project --set steps=9", "Add --set epochs=0"),
         ("mlp-project --data t.csv --target y --set label_smoothing=0.1", "no effect"),

@@ -126,8 +126,8 @@ def test_a_category_with_100000_values_makes_a_small_matrix(tmp_path):
         ('split = "random"', 'split = "group"', "needs a split_column"),
         ("[reading]", "[reading]\nsep = ';'", "Did you mean 'separator'"),
         ("test_size = 0.2", "test_size = 20", "at most 0.9"),
-        ("[columns]", "[column]", "Did you mean columns"),
-        ("folds = 5", "", "needs a line for folds"),
+        ("[columns]", "[column]", "Did you mean 'columns'"),
+        ("folds = 5", "", "has no setting folds"),
         ("data/table.csv", "data/gone.csv", "There is no file"),
     ],
 )

@@ -31,7 +31,7 @@ def test_a_grid_search_joins_the_comparison_and_its_choice_is_reported(tmp_path)
     run = project.train("--model", "mine")
     assert run.metrics["parameters"] == {"mine": {"n_neighbors": 2}}
     assert "mine chose n_neighbors=2" in run.report
-    with pytest.raises(SystemExit, match="Did you mean mine?"):
+    with pytest.raises(SystemExit, match="Did you mean 'mine'?"):
         project.train("--model", "mien")
 
 

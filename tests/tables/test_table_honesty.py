@@ -12,7 +12,7 @@ def splits_of(project, seed=0):
     """The file's row numbers on both sides of the test split, and then of each fold."""
     data = project.data(seed=seed)
     folds = data.table.splitter.folds(data.train, 5)
-    assert sorted([*data.train, *data.test]) == list(range(len(data.X))) and len(folds) == 5
+    assert sorted([*data.train, *data.test]) == list(range(len(data.table.X))) and len(folds) == 5
     return [(data.train, data.test), *folds]
 
 

@@ -100,11 +100,14 @@ def test_a_candidate_that_would_not_scale_is_skipped_with_the_reason(tmp_path):
     table = houses(50).assign(**{f"x{n}": houses(50, seed=n)["area"] for n in range(1, 30)})
     project = Project.of(tmp_path, table, "regression", "--set", "folds=2")
     run = project.train()
-    assert re.search(r"polynomial +skipped: 629 terms are too many", run.said)
-    assert "629 terms are too many" in run.report
+    assert re.search(r"polynomial +skipped. There would be too many squares", run.said)
+    assert "There would be too many squares" in run.report
     with project.imported():
-        reason_to_skip = import_module("support.candidates").reason_to_skip
-    assert [name for name in MODELS if reason_to_skip(name, 10**6, 40, 1)] == MODELS[3:5]
+        large = import_module("support.sklearn").TrainingSet(10**6, 40, 1, table["y"])
+        candidates = import_module("models").candidates(0)
+        conditional = [name for name in MODELS if hasattr(candidates[name], "skip_if")]
+        skipped = [name for name in conditional if candidates[name].reason_to_skip(large)]
+    assert skipped == ["polynomial", "forest"]
 
 
 def test_names_stay_text_under_an_ascii_locale(tmp_path):

@@ -61,7 +61,7 @@ def test_the_data_and_the_reader_are_copied_and_git_ignores_the_data(tmp_path):
     folder = Project.of(tmp_path, houses()).folder
     assert (folder / "data/table.csv").read_bytes() == (tmp_path / "table.csv").read_bytes()
     shipped = (folder / "support/reader/table.py").read_bytes()
-    assert shipped == (ROOT / "scaffold/reader/table.py").read_bytes()
+    assert shipped == (ROOT / "scaffold/support/reader/table.py").read_bytes()
     subprocess.run(["git", "init", "-q"], cwd=folder, check=True)
     ignored = subprocess.check_output(
         ["git", "check-ignore", "data/table.csv", "train.py"], cwd=folder

@@ -224,8 +224,8 @@ def test_prose_is_a_feature_in_any_script(tmp_path, filler, telling, space, task
     run = project.train("--model", "linear")
     assert project.config["columns"]["review"] == "text"
     assert run.metrics["test"][run.metrics["metric"]] > 0.95
-    pieces = run.report.split("most telling pieces")[1]
-    assert all(word in pieces for word in telling)
+    ngrams = run.report.split("most telling n-grams")[1]
+    assert all(word in ngrams for word in telling)
     assert len(project.predict(pd.DataFrame({"review": [texts[0], None], "n": 1}))) == 2
 
 

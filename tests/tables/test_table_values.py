@@ -239,7 +239,7 @@ def test_the_training_table_has_every_column_and_each_rows_place(tmp_path):
     path.write_text("Shop\n\nid,x,cost,y\n7,1,$1,5\n8,2,€2,\n\n9,3,$3,6\n", encoding="utf-8")
     columns = {"id": "left out: ID", "x": "number", "cost": "left out", "y": "target"}
     data = {"target": "y", "task": "regression", "split": "group", "split_column": ["id", "x"]}
-    table, target, groups, lines, notes = load_table(path, {"data": data, "columns": columns})
+    table, target, groups, lines, notes, *_ = load_table(path, {"data": data, "columns": columns})
     assert table.to_dict("index") == {
         0: {"id": 7, "x": 1, "cost": "$1"},
         2: {"id": 9, "x": 3, "cost": "$3"},
@@ -251,7 +251,7 @@ def test_the_training_table_has_every_column_and_each_rows_place(tmp_path):
 def test_inputs_need_no_more_than_a_target_and_roles():
     config = {"data": {"target": "y"}, "columns": {"a": "number"}}
     cells, table, notes = load_inputs(pd.read_csv(io.StringIO("note,a\nhi,2\n")), config, {})
-    assert (cells.iloc[0].tolist(), table["a"][0], notes) == (["hi", "2"], 2, [])
+    assert (cells.iloc[0].tolist(), table["a"][0], notes) == (["hi", 2], 2, [])
 
 
 @pytest.mark.parametrize(

@@ -2,16 +2,15 @@
 
 import io
 import random
-import runpy
 
 import numpy as np
 import pytest
 import torch
-from helpers import ROOT
 from torch import nn, optim
 from torch.utils.data import DataLoader, TensorDataset
 
-Replay = runpy.run_path(str(ROOT / "templates/parts/framework-torch/support/replay.py"))["Replay"]
+from scaffold.support.torch import Replay
+
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 
 OPTIMIZERS = {

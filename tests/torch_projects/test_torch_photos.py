@@ -115,9 +115,12 @@ def test_photos_keep_their_proportions_and_vary_only_when_asked(new, backbones):
     Image.fromarray(square).save(project / "wide.png")
     (project / "look.py").write_text("""
 from pathlib import Path
-from data import About, Photos
+from types import SimpleNamespace
+import numpy as np
+from data import Images, Photos
+images = Images(None, np.zeros(1), None, SimpleNamespace(files=[Path("wide.png")], levels=[]))
 for varied in (False, True):
-    photos = Photos([Path("wide.png")], [0], 32, About(levels=[]), varied)
+    photos = Photos(images, 32, varied)
     print(len({photos[0][0].numpy().tobytes() for _ in range(9)}) > 1)
     if not varied:
         white = photos[0][0][0] > 127
@@ -175,11 +178,13 @@ def hub(backbones):
 
 FETCH = """
 import sys
+from support.core.errors import as_script
 from support.photos.hub import find_folder
 if sys.argv[2:]:  # no file may grow past this size, as on a full disk
     import resource
     resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[2]),) * 2)
-print(find_folder(sys.argv[1]))
+with as_script():
+    print(find_folder(sys.argv[1]))
 """
 
 

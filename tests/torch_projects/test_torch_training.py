@@ -31,7 +31,7 @@ def test_digits_accuracy_and_the_run_folder(new, device):
     assert (runs[-1] / "report.html").read_text(encoding="utf-8").count("<img") == 3
 
     edit(project / "model.py", "nn.ReLU()", "nn.Linear(1, 1)")  # old runs keep their own copy
-    saved_elsewhere = "Digits\n" + (project / "example.csv").read_text().replace(",", ";")
+    saved_elsewhere = (project / "example.csv").read_text().replace(",", ";")
     make_tree(project, {"other.csv": saved_elsewhere})
     script(project, "predict.py", "other.csv", "--out", "new/folder.csv")
     script(project, "predict.py", "example.csv")
@@ -75,7 +75,7 @@ def test_flags_and_their_mistakes(new):
         ("train.py --epochs -1", "--epochs must be at least 0"),
         ("train.py --lr nan", "--lr must be a number"),
         ("train.py --steps 5", "--steps would have no effect"),
-        ("train.py --metric acuracy", "Did you mean accuracy?"),
+        ("train.py --metric acuracy", "Did you mean 'accuracy'?"),
         ("train.py --lr 1e30 --out nan", "NaN or infinite in epoch 1. Try a lower --lr"),
         ("predict.py example.csv", "Run train.py first"),
         ("predict.py example.csv --run run --out example.csv", "would overwrite the input"),
@@ -92,15 +92,15 @@ def test_a_mistake_in_config_toml_is_named(new):
         ("flip = false", 'flip = "false"', "flip must be true or false"),
         ("flip = false", "flip = True", "has a mistake: Invalid value (at line"),
         ('precision = "auto"', 'precision = "fp16"', "precision must be"),
-        ("image_size =", "imagesize =", "Did you mean image_size?"),
+        ("image_size =", "imagesize =", "Did you mean 'image_size'?"),
         ("[train]\n", "[train]\nweight_decay = 0.1\n", "nothing reads the setting weight_decay"),
         ("[data]", "[data]\nepochs = 5", "It belongs under [train]"),
         ("[train]", "epochs = 5\n[train]", "epochs must stand below a heading"),
-        ("shift = ", "# shift = ", "[train] needs a line for shift"),
+        ("shift = ", "# shift = ", "config.toml has no setting shift"),
         ("channels = [16, 32, 64]", "channels = 32", "channels must be a list"),
         ("test_size = 0.2", "test_size = 20", "test_size must be at most 0.9"),
-        ("[data]", "[dat]", "no section [dat]. Did you mean data?"),
-        ('metric = "auto"', 'metric = "recal"', "Did you mean recall?"),
+        ("[data]", "[dat]", "no section [dat]. Did you mean 'data'?"),
+        ('metric = "auto"', 'metric = "recal"', "Did you mean 'recall'?"),
     ]:
         edit(project / "config.toml", old, mistaken)
         assert message in script(project, "train.py", ok=False)
@@ -112,7 +112,7 @@ def test_a_mistake_in_config_toml_is_named(new):
     [
         ("compile = false", "compile = False", "has a mistake: Invalid value (at line"),
         ("lr = 0.005", 'lr = "0.005"', "lr must be a number, not '0.005'"),
-        ("\nepochs = ", "\nepoch = ", "Did you mean epochs?"),
+        ("\nepochs = ", "\nepoch = ", "Did you mean 'epochs'?"),
     ],
 )
 def test_the_digits_project_names_a_mistake_in_config_toml(new, old, mistaken, message):
@@ -137,7 +137,7 @@ def test_missing_libraries_give_the_install_command(new, file):
 @pytest.mark.posix
 def test_a_gpu_that_this_pytorch_cannot_use_is_pointed_out(new, tmp_path):
     project = new()
-    edit(project / "support/devices.py", "torch.backends.cuda.is_built()", "False")
+    edit(project / "support/torch/devices.py", "torch.backends.cuda.is_built()", "False")
     (make_tree(tmp_path, {"bin/nvidia-smi": ""}) / "bin/nvidia-smi").chmod(0o755)
     on_path = f"import os\nos.environ['PATH'] = {str(tmp_path / 'bin')!r}\n"
     edit(project / "train.py", "def main(", f"{on_path}def main(")
@@ -147,11 +147,11 @@ def test_a_gpu_that_this_pytorch_cannot_use_is_pointed_out(new, tmp_path):
 
 ON_META = """
 import torch, train
-from support import batches
+from support.torch import batches
 with train.start_run(train.METRICS) as run:
     config, device = run.config, torch.device("meta")
-    sets = train.load_data(config, run)
-    model = train.build_model(config, run.describe(*sets)).to(device)
+    *sets, about = run.describe(train.load_data(config, run))
+    model = train.build_model(config, about).to(device)
     optimizer = torch.optim.Adam(model.parameters())
     criterion = train.make_criterion(config, run.about)
     for fits in (True, False):  # a set that is too big stays behind, and its batches move
@@ -162,7 +162,8 @@ with train.start_run(train.METRICS) as run:
 
 
 @pytest.mark.parametrize(
-    "args", ["mlp-project", "cnn-project --data images", "mlp-project --data t.csv --target amount"]
+    "args",
+    ["mlp-project", "cnn-project --data images", "ensemble-project --data t.csv --target amount"],
 )
 def test_every_tensor_is_on_the_device_and_an_epoch_never_waits_for_it(new, args):
     """The meta device raises on a tensor that was left behind, and on reading a value."""
@@ -179,7 +180,7 @@ def test_a_step_that_is_not_replayed_says_why_once(new):
     pretend = """
 from types import SimpleNamespace
 import torch
-from support.replay import Replay
+from support.torch import Replay
 model, on_gpu = torch.nn.Linear(1, 1), SimpleNamespace(is_cuda=True)
 for enabled in (False, True, True):
     print(enabled)

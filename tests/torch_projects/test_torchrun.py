@@ -97,8 +97,9 @@ def test_more_processes_than_gpus_get_one_sentence(new):
 import os, torch
 os.environ.update(WORLD_SIZE="2", LOCAL_WORLD_SIZE="2", RANK="1", LOCAL_RANK="1")
 torch.cuda.device_count = lambda: 1
+from support.core.errors import as_script
 from support.torch.devices import process_group
-with process_group(torch.device("cuda")):
+with as_script(), process_group(torch.device("cuda")):
     pass
 """
     project = make_tree(new(), {"pretend.py": pretend})

@@ -52,7 +52,7 @@ def test_predict_can_be_imported_and_can_write_a_submission(project):
     script(project, "predict.py", "../t.csv", "--keep", "age", "--keep", "CITY", "--out", "s.csv")
     rows = rows_of(project / "s.csv")
     assert list(rows[0]) == ["age", "city", "prediction"] and len(rows) == 200
-    assert "Did you mean size?" in script(
+    assert "Did you mean 'size'?" in script(
         project, "predict.py", "../t.csv", "--keep=sise", ok=False
     )
     use = """
@@ -114,8 +114,8 @@ def test_two_runs_cannot_share_a_folder(project, tmp_path):
 def test_a_misspelling_in_config_toml_is_named_and_leaves_no_run(project):
     original = (project / "config.toml").read_bytes()
     for old, mistaken, message in [
-        ("[columns]", "[colums]", "Did you mean columns?"),
-        ("\nseed =", "\nsede =", "Did you mean seed?"),
+        ("[columns]", "[colums]", "Did you mean 'columns'?"),
+        ("\nseed =", "\nsede =", "Did you mean 'seed'?"),
         ('split = "random"', 'split = "randm"', "split must be 'random' or 'time' or 'group'"),
         ('"category"', '"categroy"', "Did you mean 'category'?"),
         ("[reading]", '[reading]\nencodng = "cp1252"', "Did you mean 'encoding'?"),

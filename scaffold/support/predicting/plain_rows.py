@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..about import Inputs
 from ..core.errors import InputError
+from ..core.frames import plain_columns
 from ..core.spelling import suggest
 
 VALUES_AT_A_TIME = 250_000
@@ -24,7 +25,7 @@ class Columns(Inputs):
 
     def read(self, source: Any, **reading: Any) -> tuple[pd.DataFrame, Iterator[Any]]:
         rows, table = read_columns(source, dict.fromkeys(self.names, "number"))
-        if lacking := table.columns[table.isna().any()].tolist():
+        if lacking := table.columns[~np.isfinite(table.to_numpy()).all(axis=0)].tolist():
             raise InputError(f"A value of {lacking[0]!r} is missing. Every row needs all of them.")
         return rows, in_batches(table, 1 + VALUES_AT_A_TIME // len(self.names))
 
@@ -80,27 +81,26 @@ def read_columns(source: Any, roles: Mapping[str, str]) -> tuple[pd.DataFrame, p
     given = rows if rows is source else cells_of(source, keep_default_na=True)
     if given.empty:
         raise InputError("There are no rows to predict for.")
-    found = {str(name).strip(): values for name, values in given.items()}
+    found = {str(name).strip(): n for n, name in enumerate(given.columns.tolist())}
     if len(found) < given.shape[1]:
         raise InputError("Two columns have the same name. Give each a name of its own.")
-    columns = {}
+    columns, plain = {}, plain_columns(given)
     for name, role in roles.items():
-        if (values := found.get(str(name).strip())) is None:
+        if (position := found.get(str(name).strip())) is None:
             raise InputError(f"The input has no column {name!r}. {suggest(str(name), found)}")
         try:
+            is_plain = role == "number" and position in plain
+            values = plain[position] if is_plain else given.iloc[:, position].to_numpy()
             columns[name] = parsed(values, role)
         except (ValueError, TypeError) as error:
             raise InputError(f"Cannot read the column {name!r}: {error}.") from None
     return rows, pd.DataFrame(columns)
 
 
-def parsed(values: pd.Series, role: str) -> np.ndarray:
-    if role == "category":
-        return values.to_numpy(object)
+def parsed(values: np.ndarray, role: str) -> np.ndarray:
     if role == "calendar":
         return pd.to_datetime(values, format="ISO8601").to_numpy()
-    numbers = values.to_numpy(float, na_value=np.nan)
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+    return values.astype(float if role == "number" else object)
 
 
 def cells_of(source: Any, keep_default_na: bool = False) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from .decoding import opened
-from .layout import Grid, Layout, check_width
+from .layout import Grid, Layout, check_width, columns_of
 from .options import Reading, TableError
 from .text import tidy
 
@@ -46,4 +46,4 @@ def read_arff(path: Path, reading: Reading) -> Grid:
         raise TableError("The ARFF file's rows do not fit its @attribute lines.") from None
     names = [tidy(column[1] or column[2] or column[3]) for column in columns]
     nominal = frozenset(name for name, kind in zip(names, kinds, strict=True) if kind == "{")
-    return Grid(cells, Layout(names, start, []), {"point"}, ",", nominal)
+    return Grid(columns_of(cells), Layout(names, start, []), {"point"}, ",", nominal)

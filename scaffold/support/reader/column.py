@@ -100,7 +100,7 @@ class Column:
 
     @cached_property
     def numbers(self) -> Numbers:
-        gaps = Numerals(sorted(self.missing)).values("point")
+        gaps = Numerals(sorted(self.missing)).values("point") if self.missing else np.empty(0)
         if self.is_text and self._are_truths(self._values):
             truths = [truth_of(text) if text else np.nan for text in self._values]
             values = np.array(truths, dtype=float)[self._distinct[0]]
@@ -117,7 +117,8 @@ class Column:
                 self._check_scale(numerals, values, gaps)
         else:
             values = self.cells.astype(float)
-        values[np.isin(values, gaps)] = np.nan
+        for gap in gaps:
+            values[values == gap] = np.nan
         if (infinite := np.abs(values) > 1e100).any():
             values[infinite] = np.nan
             count = counted(int(infinite.sum()), "infinite value")
@@ -214,14 +215,23 @@ class Column:
 
     @cached_property
     def labels(self) -> "pd.Categorical[str]":
+        merged, labels = pd.factorize(self._distinct_labels)
+        return pd.Categorical.from_codes(merged[self._distinct[0]], pd.Index(labels, dtype=object))
+
+    @property
+    def label_texts(self) -> NDArray[np.object_]:
+        """Each row's label, or NaN."""
+        return self._distinct_labels[self._distinct[0]]
+
+    @cached_property
+    def _distinct_labels(self) -> NDArray[np.object_]:
         """Spellings of one label (Yes, yes) become the most common of them."""
         codes, texts = self._distinct
         gaps = NEVER_LABELS | self.missing
         texts = self._values if self.kind == "number" else ["" if t in gaps else t for t in texts]
         if len(texts) <= 20_000:  # beyond that, hardly a label is common enough to matter
             texts = self._merged(texts, np.bincount(codes))
-        merged, labels = pd.factorize(np.array([text or None for text in texts], dtype=object))
-        return pd.Categorical.from_codes(merged[codes], pd.Index(labels, dtype=object))
+        return np.array([text or np.nan for text in texts], dtype=object)
 
     def _merged(self, texts: list[str], counts: NDArray[np.intp]) -> list[str]:
         spellings: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))

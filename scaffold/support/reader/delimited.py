@@ -13,7 +13,17 @@ from typing import Any, TextIO
 import pandas as pd
 
 from .decoding import opened
-from .layout import HEAD_ROWS, Grid, Layout, Row, check_width, column_marks, find_layout, is_value
+from .layout import (
+    HEAD_ROWS,
+    Grid,
+    Layout,
+    Row,
+    check_width,
+    column_marks,
+    columns_of,
+    find_layout,
+    is_value,
+)
 from .numerals import spelling
 from .options import Reading, TableError
 from .separators import SPACES, find_separator, has_wrapped_rows, split, unwrapped
@@ -95,7 +105,7 @@ def read_delimited(path: Path, reading: Reading, names: Sequence[str], as_text: 
         del cells  # so that two copies are never in memory
         gaps = {column: markers for column, markers in gaps.items() if column not in again}
         cells = read(dtype=text | dict.fromkeys(again, object), na_values=gaps, decimal=sign)
-    return Grid(cells, layout, marks, separator)
+    return Grid(columns_of(cells), layout, marks, separator)
 
 
 def _checked(separator: str | None, lines: Sequence[str]) -> str:

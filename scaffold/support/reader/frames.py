@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..core.frames import FEW_ROWS
 from .column import Column
 from .known import check_form, check_unit, compare, summarize
 from .options import FLAGS, Reading, TableError
@@ -45,11 +46,11 @@ def load_table(path: Path, config: Config) -> Loaded:
         answers = file[settings.target]
         _recall_training(file, settings, {})
         regression = settings.task == "regression"
-        target = pd.Series(answers.amounts) if regression else _series(answers, "category")
+        target = _series(answers.amounts if regression else answers.label_texts)
         target.name = settings.target
         if not settings.names:  # with no [columns], every other column holds numbers
             settings.roles = {name: "number" for name in file.columns if name != answers.name}
-        table = _frame(file, settings, {})
+        table = _frame(_parsed(file, settings, {}))
         split_by = _split_by([file[name] for name in settings.split_columns], settings.split)
     notes, lines, cells = file.file.notes, answers.rows, _cells(file)
     if target.hasnans:  # a made-up target would teach the model nothing but our guess
@@ -62,7 +63,7 @@ def load_table(path: Path, config: Config) -> Loaded:
 
 
 def describe(table: pd.DataFrame, config: Config) -> dict[str, Any]:
-    """What `load_inputs` has to know about the training rows. It can be saved as JSON."""
+    """What `load_inputs` has to know about the training rows."""
     return summarize(table, read_settings(config))
 
 
@@ -87,20 +88,27 @@ def load_inputs(
     if not file.has_header:
         _name_by_position(file, settings)
     _recall_training(file, settings, known)
-    table = _frame(file, settings, known)
+    columns = _parsed(file, settings, known)
     for name, role in settings.roles.items():
         check = check_unit if role == "number" else check_form
         check(file[name], settings.units.get(name, ""))
-    notes = file.file.notes + compare(table, settings.roles, known)
-    return source if isinstance(source, pd.DataFrame) else _cells(file), table, notes
+    notes = file.file.notes + compare(columns, settings.roles, known)
+    return source if isinstance(source, pd.DataFrame) else _cells(file), _frame(columns), notes
 
 
 def _cells(file: Table) -> pd.DataFrame:
-    columns = {name: column.cells for name, column in file.columns.items()}
-    typed = {
-        name: pd.Series(cells, dtype=cells.dtype, copy=False) for name, cells in columns.items()
-    }
-    return pd.DataFrame(typed, copy=False)
+    return _frame({name: column.cells for name, column in file.columns.items()})
+
+
+def _frame(columns: Mapping[str, NDArray[Any]]) -> pd.DataFrame:
+    index = pd.RangeIndex(len(next(iter(columns.values()))))
+    typed = {name: _series(v, index) if v.dtype == object else v for name, v in columns.items()}
+    return pd.DataFrame(typed, index, copy=len(index) <= FEW_ROWS)  # a copy joins like columns
+
+
+def _series(values: NDArray[Any], index: pd.Index | None = None) -> pd.Series:
+    """Text stays of the type object, whichever type this version of pandas would choose."""
+    return pd.Series(values, index, dtype=values.dtype, copy=False)
 
 
 def _recall_training(file: Table, settings: Settings, known: Mapping[str, Any]) -> None:
@@ -111,7 +119,7 @@ def _recall_training(file: Table, settings: Settings, known: Mapping[str, Any]) 
         file.file.middles |= dict.fromkeys(matching(name, file.columns), (first + last) / 2)
 
 
-def _frame(file: Table, settings: Settings, known: Mapping[str, Any]) -> pd.DataFrame:
+def _parsed(file: Table, settings: Settings, known: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
     """The columns take config.toml's spelling of their names, and its order when predicting."""
     names = {file[name].name: name for name in settings.roles}
     for name in [settings.target, *settings.names]:
@@ -121,31 +129,31 @@ def _frame(file: Table, settings: Settings, known: Mapping[str, Any]) -> pd.Data
     for column in file.columns.values():
         name = names.get(column.name, column.name)
         if name in settings.roles:
-            columns[name] = _series(column, settings.roles[name])
+            columns[name] = _values(column, settings.roles[name])
         elif name != settings.target:
             columns[name] = _left_out(column, known.get("left_out", {}).get(name))
     order = [name for name in known.get("columns", ()) if name in columns]
-    return pd.DataFrame({name: columns[name] for name in [*order, *columns]}, copy=False)
+    return {name: columns[name] for name in [*order, *columns]}
 
 
-def _series(column: Column, role: str) -> pd.Series:
+def _values(column: Column, role: str) -> NDArray[Any]:
     if role in ("date", "calendar"):
-        return pd.Series(np.round(column.days * 86_400).astype("datetime64[s]"))
+        return np.round(column.days * 86_400).astype("datetime64[s]")
     if role == "category":
-        return pd.Series(np.asarray(column.labels, dtype=object), dtype=object)
+        return column.label_texts
     if role == "text":
-        return pd.Series(column.prose, dtype=object)
-    return pd.Series(column.hours if role == "time" else column.numbers)
+        return column.prose
+    return column.hours if role == "time" else column.numbers
 
 
-def _left_out(column: Column, trained_as: str | None) -> pd.Series:
+def _left_out(column: Column, trained_as: str | None) -> NDArray[Any]:
     """The model does not need this column, so nothing in it is worth a note or a refusal."""
     quiet = Column(column.name, column.cells, column.rows, replace(column.file, notes=[]))
     amounts = quiet.kind == "number" and not quiet.has_leading_zeros
     if trained_as == "number" or (amounts and trained_as is None):
         with suppress(TableError):
-            return _series(quiet, "number")
-    return _series(quiet, "category")
+            return _values(quiet, "number")
+    return _values(quiet, "category")
 
 
 def _split_by(columns: Sequence[Column], split: str) -> NDArray[Any] | None:

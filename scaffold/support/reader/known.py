@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from .column import Column
 from .dates import EPOCH
@@ -32,7 +33,7 @@ def summarize(table: pd.DataFrame, settings: Settings) -> dict[str, Any]:
             if not is_number and values.nunique() <= MAX_LEFT_OUT_LABELS:
                 role = "category"
         if role == "category":
-            known["labels"][name] = sorted(map(str, values.unique()))
+            known["labels"][name] = frozenset(map(str, values.unique()))
         elif role in ("number", "time") and len(values):
             known["ranges"][name] = [float(values.min()), float(values.max())]
         elif role in ("date", "calendar") and len(values):
@@ -40,30 +41,35 @@ def summarize(table: pd.DataFrame, settings: Settings) -> dict[str, Any]:
     return known
 
 
-def compare(table: pd.DataFrame, roles: Mapping[str, str], known: Mapping[str, Any]) -> list[str]:
+def compare(
+    table: dict[str, NDArray[Any]], roles: Mapping[str, str], known: Mapping[str, Any]
+) -> list[str]:
     """Respell the table's labels as in training, and return a note on each kind of surprise."""
     notes, unseen = [], []
     for name, labels in known.get("labels", {}).items():
         if name in table and table[name].dtype == object:
-            spelled = _spellings(list(table[name].dropna().unique()), labels)
-            table[name] = table[name].map(spelled).astype(object)
-            new = set(spelled.values()).difference(labels) if name in roles else set()
-            unseen += [f"{name}={label}" for label in sorted(new)]
+            others = {cell for cell in set(table[name]) - labels if isinstance(cell, str)}
+            if others:
+                spelled = _spellings(others, labels)
+                table[name] = np.array([spelled.get(cell, cell) for cell in table[name]], object)
+                new = set(spelled.values()) - labels if name in roles else set()
+                unseen += [f"{name}={label}" for label in sorted(new)]
     if unseen:
         more = f" and {len(unseen) - MAX_NAMED:,} more" if len(unseen) > MAX_NAMED else ""
         named = ", ".join(unseen[:MAX_NAMED]) + more
         notes.append(f"Not seen in training, so these are less certain: {named}")
-    if empty := [name for name in roles if table[name].isna().all()]:
+    start_empty = [name for name in roles if pd.isna(table[name][0])]
+    if empty := [name for name in start_empty if pd.isna(table[name]).all()]:
         notes.append(f"Empty in every row, so the answers are less certain: {listing(empty)}")
     far = [
         note
         for name, (low, high) in known.get("ranges", {}).items()
-        if name in roles and (note := _far_outside(table[name], low, high))
+        if name in roles and (note := _far_outside(name, table[name], low, high))
     ]
     far += [
         note
         for name, (low, high) in known.get("dates", {}).items()
-        if roles.get(name) == "date" and (note := _far_outside(table[name], low, high))
+        if roles.get(name) == "date" and (note := _far_outside(name, table[name], low, high))
     ]
     notes += far[:MAX_NAMED]
     if len(far) > MAX_NAMED:
@@ -71,35 +77,33 @@ def compare(table: pd.DataFrame, roles: Mapping[str, str], known: Mapping[str, A
     return notes
 
 
-def _spellings(labels: list[str], known: list[str]) -> dict[str, str]:
+def _spellings(labels: set[str], known: frozenset[str]) -> dict[str, str]:
     """YES becomes yes, and 1 becomes True, if that is how training spelled them."""
-    exact, nearly = set(known), {label_key(label): label for label in known}
+    nearly = {label_key(label): label for label in sorted(known)}
     either = [label for label in known if truth_of(label) is not None or label.isdecimal()]
     truths = {truth_of(label): label for label in either}
     if len(either) != 2 or truths.keys() != {True, False}:
         truths = {}
     return {
-        label: label
-        if label in exact
-        else nearly.get(label_key(label)) or truths.get(truth_of(label), label)
+        label: nearly.get(label_key(label)) or truths.get(truth_of(label), label)
         for label in labels
     }
 
 
-def _far_outside(values: pd.Series, low: float, high: float) -> str:
+def _far_outside(name: str, values: NDArray[Any], low: float, high: float) -> str:
     are_dates = values.dtype.kind == "M"
-    numbers = (values - EPOCH) / DAY if are_dates else values
-    beyond = (low - numbers).clip(lower=numbers - high)
-    count = int((beyond > FAR * (high - low)).sum())
+    numbers = (values - np.datetime64(0, "s")) / np.timedelta64(1, "D") if are_dates else values
+    beyond = np.maximum(low - numbers, numbers - high)
+    count = np.count_nonzero(beyond > FAR * (high - low))
     if not count or low == high:
         return ""
     start, end, farthest = (
         np.datetime64(int(number), "D") if are_dates else f"{number:,.10g}"
-        for number in (low, high, numbers.iloc[int(beyond.argmax())])
+        for number in (low, high, numbers[np.nanargmax(beyond)])
     )
     return (
-        f"{values.name!r} is far outside the training range ({start} to {end}) in "
-        f"{counted(count, 'row')}, reaching {farthest}. Those answers are much less certain."
+        f"{name!r} is far outside the training range ({start} to {end}) in "
+        f"{counted(int(count), 'row')}, reaching {farthest}. Those answers are much less certain."
     )
 
 

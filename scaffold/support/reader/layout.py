@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from statistics import median_low
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
+from numpy.typing import NDArray
 
 from .dates import is_date
 from .durations import DURATION, TIME
@@ -32,13 +33,17 @@ class Layout(NamedTuple):
 class Grid(NamedTuple):
     """The cells below the header, by position. A column holds either text or plain numbers."""
 
-    cells: pd.DataFrame
+    cells: list[NDArray[Any]]
     layout: Layout
     marks: set[str]  # the decimal marks that its first rows prove
     separator: str = ""
     labelled: frozenset[str] = frozenset()  # the columns that the file declares to hold labels
     only_data: bool = False  # a program wrote it, so no row is a total or a note
     needs: tuple[str, ...] = ()  # the libraries that its format takes, as pip names them
+
+
+def columns_of(cells: pd.DataFrame) -> list[NDArray[Any]]:
+    return [values.to_numpy() for _, values in cells.items()]
 
 
 def check_width(width: int) -> None:

@@ -71,10 +71,10 @@ def read_table(
 
 
 def table_of_frame(frame: pd.DataFrame, reading: Reading, usual: Reading) -> Table:
-    """Every row of a DataFrame is data, and its cells are kept as text."""
+    """Every row of a DataFrame is data."""
     if frame.empty:
         raise TableError("The DataFrame is empty.")
-    return _table("The DataFrame", grid_of_frame(frame, as_text=True), reading, usual)
+    return _table("The DataFrame", grid_of_frame(frame, as_text=False), reading, usual)
 
 
 def _table(name: str, grid: Grid, reading: Reading, usual: Reading) -> Table:
@@ -91,11 +91,11 @@ def _table(name: str, grid: Grid, reading: Reading, usual: Reading) -> Table:
 
 
 def _columns(grid: Grid, file: Context) -> dict[str, Column]:
-    if grid.cells.empty:
+    cells = grid.cells
+    if not cells or not len(cells[0]):
         raise TableError("There are column names but no rows. Save or export the table again.")
-    cells = [values.to_numpy() for _, values in grid.cells.items()]
     header = grid.layout.header + [""] * (len(cells) - len(grid.layout.header))
-    rows = np.arange(len(grid.cells)) if grid.only_data else _data_rows(cells, header, file)
+    rows = np.arange(len(cells[0])) if grid.only_data else _data_rows(cells, header, file)
     if len(rows) < len(cells[0]):
         cells = [values[rows] for values in cells]
     rows = rows + grid.layout.start + 1  # as an editor or a spreadsheet counts them

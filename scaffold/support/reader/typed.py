@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..core.archives import Allowance, TooLarge
+from ..core.frames import plain_columns
 from .decoding import opened
 from .layout import HEAD_ROWS, Grid, Layout, check_width, column_marks
 from .options import MAX_BYTES, Reading, TableError
@@ -69,30 +71,33 @@ def grid_of_frame(frame: pd.DataFrame, as_text: bool) -> Grid:
     has_header = not frame.columns.equals(pd.RangeIndex(frame.shape[1]))
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)  # a named index, such as the date, is data
-    header = [tidy(_name(name)) for name in frame.columns] if has_header else []
-    cells, marks, floats, labelled = {}, set(), [], set()
-    for position, (name, values) in enumerate(frame.items()):
-        if not as_text and _fits_a_float(values):
-            cells[position] = pd.Series(values.to_numpy(float, na_value=np.nan))
+    header = [tidy(_name(name)) for name in frame.columns.tolist()] if has_header else []
+    cells: list[NDArray[Any]] = []
+    marks, floats, labelled = set(), [], set()
+    plain, dtypes = plain_columns(frame), frame.dtypes.tolist()
+    for position, (name, dtype) in enumerate(zip(frame.columns.tolist(), dtypes, strict=True)):
+        if not as_text and _fits_a_float(dtype.kind, plain.get(position)):
+            cells.append(plain[position])
             continue
-        texts = pd.Series(values.astype(str).to_numpy(object), dtype=object)
-        cells[position] = texts.mask(values.isna().to_numpy(), "")
-        if values.dtype.kind == "f":
+        if dtype.kind == "O" and pd.api.types.infer_dtype(plain[position]) == "string":
+            cells.append(np.where(pd.isna(plain[position]), "", plain[position]))
+        else:
+            values = frame.iloc[:, position]
+            cells.append(np.where(values.isna(), "", values.astype(str).to_numpy(object)))
+        if dtype.kind == "f":
             floats.append(position)
-        elif isinstance(values.dtype, pd.CategoricalDtype):
+        elif isinstance(dtype, pd.CategoricalDtype):
             labelled.add(tidy(_name(name)))
         else:
-            marks |= column_marks([tidy(text) for text in cells[position].iloc[:HEAD_ROWS]])
+            marks |= column_marks([tidy(text) for text in cells[position][:HEAD_ROWS]])
     for position in floats if "comma" in marks else ():
-        cells[position] = cells[position].map(unmistakable).astype(object)
-    layout = Layout(header, 0, [])
-    return Grid(pd.DataFrame(cells), layout, marks or {"point"}, "", frozenset(labelled), True)
+        cells[position] = np.array([unmistakable(text) for text in cells[position]], dtype=object)
+    return Grid(cells, Layout(header, 0, []), marks or {"point"}, "", frozenset(labelled), True)
 
 
-def _fits_a_float(values: pd.Series) -> bool:
+def _fits_a_float(kind: str, numbers: Any) -> bool:
     """Whole numbers of more than 15 digits are IDs, which a float would round together."""
-    kind = values.dtype.kind
-    return kind == "f" or (kind in "iu" and bool((values.abs() < 1e15).all()))
+    return kind == "f" or (kind in "iu" and not (np.abs(numbers) >= 1e15).any())
 
 
 def _name(name: object) -> str:

@@ -12,7 +12,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from ..core.archives import DAMAGE, Allowance
 from ..core.errors import InputError
-from .layout import HEAD_ROWS, Grid, Layout, check_width, column_marks, find_layout
+from .layout import HEAD_ROWS, Grid, Layout, check_width, column_marks, columns_of, find_layout
 from .ods import Formats, read_formats
 from .options import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, Reading, TableError
 from .percents import column_number, percent_cells
@@ -56,7 +56,7 @@ def read_workbook(path: Path, reading: Reading, names: Sequence[str], as_text: b
         else:
             cells[position] = pd.Series([_text(cell) for cell in column], dtype=object)
             marks |= column_marks([tidy(c) for c in column[:HEAD_ROWS] if isinstance(c, str)])
-    return Grid(pd.DataFrame(cells), layout, marks)
+    return Grid(columns_of(pd.DataFrame(cells)), layout, marks)
 
 
 def _sheets(book: CalamineWorkbook, wanted: str | None, merged: bool) -> dict[str, CalamineSheet]:

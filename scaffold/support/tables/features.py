@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..about import Inputs
 from ..core.errors import InputError
+from ..core.frames import plain_columns
 from ..predicting.plain_rows import in_batches, read_columns
 
 AddFeatures = Callable[[pd.DataFrame], pd.DataFrame]
@@ -32,22 +33,29 @@ class Features:
     def typed(self, extended: pd.DataFrame) -> pd.DataFrame:
         """Numbers as floats, labels as categories, and prose as strings."""
         columns: dict[str, Any] = {}
-        given = dict(extended.items())
+        positions = {name: n for n, name in enumerate(extended.columns.tolist())}
+        plain = plain_columns(extended)
         for name, role in self.roles.items():
-            if (values := given.get(name)) is None:
+            if name not in positions:
                 raise InputError(
                     f"add_features in features.py gave training the column {name!r}, but not "
                     "these rows. It must give the same columns for any rows."
                 )
-            if role == "category":
-                columns[name] = as_category(values)
+            given = plain.get(positions[name])
+            if role in ("number", "time"):
+                if given is None or given.dtype != float:
+                    given = as_numbers(extended[name])
+                finite = np.where(np.isfinite(given), given, np.nan)  # x / 0 is a missing value
+                columns[f"{name} (hour)" if role == "time" else name] = finite
+            elif role == "category":
+                if given is None or given.dtype != object:
+                    given = extended[name].to_numpy(object)
+                columns[name] = as_category(given)
             elif role == "text":
-                columns[name] = values.astype("string").fillna(MISSING).array
-            elif role in ("date", "calendar"):
-                found = date_features(values, trend=role == "date", seasons=name in self.seasonal)
-                columns.update({f"{name} ({kind})": numbers for kind, numbers in found.items()})
+                columns[name] = extended[name].astype("string").fillna(MISSING).array
             else:
-                columns[f"{name} (hour)" if role == "time" else name] = as_numbers(values)
+                found = date_features(extended[name], role == "date", name in self.seasonal)
+                columns.update({f"{name} ({kind})": values for kind, values in found.items()})
         return pd.DataFrame(columns, index=extended.index)
 
 
@@ -69,7 +77,7 @@ def find_features(
     table: pd.DataFrame, add_features: AddFeatures, given: Mapping[str, str], in_time: bool
 ) -> tuple[Features, pd.DataFrame]:
     """`given` has the roles of the table's columns. The type decides for a computed one."""
-    extended, roles = extend(table, add_features), {}
+    extended, roles = extend(table.copy(), add_features), {}
     for name in extended.columns:
         values, role = extended[name], given.get(name)
         if name in table and values.equals(table[name]):
@@ -89,18 +97,19 @@ def find_features(
 
 
 def extend(table: pd.DataFrame, add_features: AddFeatures) -> pd.DataFrame:
+    index, names = table.index, table.columns
     try:
-        extended = add_features(table.copy())
+        extended = add_features(table)
     except KeyError as error:
         raise InputError(
             f"add_features in features.py needs {error}, which the table lacks. Its columns, "
-            f"without the target, are {', '.join(map(repr, table.columns[:30]))}."
+            f"without the target, are {', '.join(map(repr, names[:30]))}."
         ) from None
     if not isinstance(extended, pd.DataFrame):
         raise InputError("add_features in features.py must end with: return table")
-    if not extended.index.equals(table.index):
+    if not extended.index.equals(index):
         extended = extended.sort_index()
-    if not extended.index.equals(table.index):
+    if not extended.index.equals(index):
         raise InputError(
             "add_features in features.py must keep every row, and the table's index. To leave "
             "rows out of training, take their numbers out of `train` in data.py."
@@ -117,15 +126,16 @@ def holds_numbers(values: pd.Series) -> bool:
 def as_numbers(values: pd.Series) -> np.ndarray:
     if values.dtype.kind == "m":
         values = values.dt.total_seconds() / 86_400  # days
-    numbers = values.to_numpy(float, na_value=np.nan)
-    return np.where(np.isfinite(numbers), numbers, np.nan)  # dividing by 0 leaves a missing value
+    return values.to_numpy(float, na_value=np.nan)
 
 
-def as_category(values: pd.Series) -> "pd.Categorical[str]":
-    codes, distinct = pd.factorize(values.to_numpy(object), use_na_sentinel=False)
+def as_category(values: np.ndarray) -> "pd.Categorical[str]":
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
     texts = np.array([MISSING if pd.isna(value) else str(value) for value in distinct], object)
     labels, positions = np.unique(texts, return_inverse=True)
-    return pd.Categorical.from_codes(positions[codes], pd.Index(labels, dtype=object))
+    return pd.Categorical.from_codes(
+        positions[codes], pd.Index(labels, dtype=object), validate=False
+    )
 
 
 def shows_seasons(values: pd.Series, in_time: bool) -> bool:
@@ -137,13 +147,13 @@ def shows_seasons(values: pd.Series, in_time: bool) -> bool:
 
 def date_features(values: pd.Series, trend: bool, seasons: bool) -> dict[str, np.ndarray]:
     """A model cannot use a date as such, but it can use its cycles and its trend."""
-    dates = pd.DatetimeIndex(values).tz_localize(None)
-    hour = dates.hour.to_numpy() + dates.minute.to_numpy() / 60
+    dates: Any = pd.DatetimeIndex(values).tz_localize(None).array
+    hour = dates.hour + dates.minute / 60
     found: dict[str, Any] = {"month": dates.month, "weekday": dates.day_of_week, "hour": hour}
     # As a sine and a cosine, 23:00 lies next to midnight and December next to January.
     cycles = {"time of day": hour / 24}
     if seasons:
-        cycles["season"] = dates.day_of_year.to_numpy() / 365.25
+        cycles["season"] = dates.day_of_year / 365.25
     for cycle, share in cycles.items():
         found[f"{cycle}, sine"] = np.sin(2 * np.pi * share)
         found[f"{cycle}, cosine"] = np.cos(2 * np.pi * share)

@@ -86,7 +86,7 @@ def make_table(
 def role_of(values: pd.Series) -> str:
     if pd.api.types.is_datetime64_any_dtype(values):
         return "calendar"
-    return "number" if pd.api.types.is_numeric_dtype(values) else "category"
+    return "number" if values.dtype.kind in "fiu" else "category"
 
 
 def find_copies(columns: pd.DataFrame, target: pd.Series) -> np.ndarray | None:

@@ -1,0 +1,63 @@
+"""What counts as a good answer: the metrics of the report."""
+
+from support.answers import Answers
+
+import numpy as np
+from sklearn import metrics
+
+# A metric gets `answers`, in the labels of your own data:
+#   answers.actual, answers.predicted    a label for each row
+#   answers.probabilities                a column for each label
+#   answers.focus                        the rarer of two classes, or else all the classes
+# Precision, recall and the last two are about the focus. "macro" is the mean over its classes.
+
+
+def accuracy(answers: Answers) -> float:
+    """The share of rows that are right."""
+    return metrics.accuracy_score(answers.actual, answers.predicted)
+
+
+def balanced_accuracy(answers: Answers) -> float:
+    """Accuracy with every class counting alike, however rare."""
+    return metrics.balanced_accuracy_score(answers.actual, answers.predicted)
+
+
+def precision(answers: Answers) -> float:
+    """Of the rows given a class, the share that have it."""
+    return metrics.precision_score(
+        answers.actual, answers.predicted, labels=answers.focus, average="macro"
+    )
+
+
+def recall(answers: Answers) -> float:
+    """Of the rows that have a class, the share that are found."""
+    return metrics.recall_score(
+        answers.actual, answers.predicted, labels=answers.focus, average="macro"
+    )
+
+
+def f1_macro(answers: Answers) -> float:
+    """Precision and recall in one figure, averaged over the classes."""
+    return metrics.f1_score(answers.actual, answers.predicted, average="macro")
+
+
+def roc_auc(answers: Answers) -> float:
+    """How often a row of a class outranks another row. Guessing gives 0.5."""
+    areas = []
+    for label in answers.focus:
+        is_label = answers.actual == label
+        areas.append(metrics.roc_auc_score(is_label, answers.probabilities[label]))
+    return float(np.mean(areas))
+
+
+def average_precision(answers: Answers) -> float:
+    """The area under the precision-recall curve."""
+    areas = []
+    for label in answers.focus:
+        is_label = answers.actual == label
+        areas.append(metrics.average_precision_score(is_label, answers.probabilities[label]))
+    return float(np.mean(areas))
+
+
+# Each of these is reported under its own name, and --metric NAME chooses by it.
+METRICS = [accuracy, balanced_accuracy, precision, recall, f1_macro, roc_auc, average_precision]
