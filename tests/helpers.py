@@ -1,9 +1,11 @@
 """Helpers that several test files share."""
 
+import ast
 import json
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -66,6 +68,19 @@ def read_metrics(run):
 
 def assert_clean_code(project):
     """A generated project passes ruff and mypy exactly as it was rendered."""
+    python("-m", "ruff", "check", "--no-cache", ".", cwd=project)
     python("-m", "ruff", "check", "--no-cache", "--select", "B,E,F,I,UP,W", ".", cwd=project)
     python("-m", "ruff", "format", "--no-cache", "--diff", ".", cwd=project)
     python("-m", "mypy", "--cache-dir", ROOT / ".mypy_cache" / "projects", ".", cwd=project)
+
+
+def assert_declared_imports(project):
+    """Whatever a project's top level takes from support/ is in that module's `__all__`."""
+    nodes = (
+        node for path in project.glob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))
+    )
+    imports = [n for n in nodes if isinstance(n, ast.ImportFrom) and n.module.startswith("support")]
+    assert imports
+    for node in imports:
+        declared = import_module(f"scaffold.{node.module}").__all__
+        assert {alias.name for alias in node.names} <= set(declared), node.module

@@ -137,9 +137,9 @@ def usual_preprocessing():
 
 def judge(kind, leads):
     mean, worst = np.mean(leads), min(leads)
-    least_mean, least_worst = GOALS.get(kind, (-np.inf, -np.inf))  # the plain MLP has no goal
-    met = mean >= least_mean and worst >= least_worst
-    print(f"{kind}: mean lead {mean:+.4f}, worst {worst:+.4f}: goal {'met' if met else 'MISSED'}")
+    met = kind not in GOALS or (mean >= GOALS[kind][0] and worst >= GOALS[kind][1])
+    verdict = "no goal" if kind not in GOALS else "goal met" if met else "goal MISSED"
+    print(f"{kind}: mean lead {mean:+.4f}, worst {worst:+.4f}: {verdict}")
     return met
 
 

@@ -70,8 +70,10 @@ def commands(cli):
     for verb in ([], *([verb] for verb in VERBS)):
         found += commands_in_text(cli(*verb, "--help").stdout)
     make_tree(".", {f"photos/{kind}/{n}.jpg": "" for kind in "ab" for n in range(3)})
+    data = {"photo-project": ["--data", "photos"]}
+    data["ensemble-project"] = ["--data", ROOT / "tests/cases/15_tiny.csv", "--target", "price"]
     for entry in Catalog().entries("project"):
-        cli("new", entry.name, *(["--data", "photos"] if entry.name == "photo-project" else []))
+        cli("new", entry.name, *data.get(entry.name, []))
         found += commands_in_markdown(Path(entry.name, "README.md").read_text(encoding="utf-8"))
         for script in Path(entry.name).glob("*.py"):
             found += commands_in_text(script.read_text(encoding="utf-8"))

@@ -100,8 +100,9 @@ class Project:
         assert old in text
         save(self.folder / name, text.replace(old, new))
 
-    def train(self, *flags):
+    def train(self, *flags, predict_agrees=True):
         self.run("train.py", *flags)
+        assert ("Take care: predict.py" not in self.said) == predict_agrees, self.said
         return Run(max(self.folder.glob("runs/*/metrics.json")).parent, self.said)
 
     def predict(self, content, *flags):

@@ -1,9 +1,11 @@
 """The edits that users make to a scikit-learn project, each with the effect that they expect."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
-from table_helpers import Project, houses
+from table_helpers import Project, houses, save
 
 IMPORTS = """
 from sklearn.linear_model import LogisticRegression
@@ -20,6 +22,11 @@ def add_candidate(project, line):
     )
 
 
+def assert_predict_agrees(project, run, table):
+    again = [float(row["prediction"]) for row in project.predict(table.iloc[run.test_rows])]
+    assert again == pytest.approx([float(answer["predicted"]) for answer in run.answers])
+
+
 def add_feature(project, line):
     project.edit("features.py", "    return table\n", f"    {line}\n    return table\n")
 
@@ -31,6 +38,7 @@ def test_a_grid_search_joins_the_comparison_and_its_choice_is_reported(tmp_path)
     run = project.train("--model", "mine")
     assert run.metrics["parameters"] == {"mine": {"n_neighbors": 2}}
     assert "mine chose n_neighbors=2" in run.report
+    assert_predict_agrees(project, run, houses())
     with pytest.raises(SystemExit, match="Did you mean 'mine'?"):
         project.train("--model", "mien")
 
@@ -112,4 +120,81 @@ def test_a_new_metric_and_a_new_setting_decide_the_winner(tmp_path):
     answers = pd.DataFrame(run.answers).astype(float)
     error = (answers["actual"] - answers["predicted"]).abs().median()
     assert run.metrics["test"]["median_error"] == pytest.approx(error)
+    assert_predict_agrees(project, run, table)
     assert run.metrics["model"] == "mine" != project.train("--neighbours", 1).metrics["model"]
+
+
+def test_a_renamed_candidate_keeps_its_conditions(tmp_path):
+    table = houses().assign(y=lambda t: t["y"] - 300_000)
+    project = Project.of(tmp_path, table, "regression", "--set", "folds=2")
+    project.edit("models.py", '"log-boosting"', '"logs"')
+    run = project.train()
+    assert re.search("logs +skipped. The target has values below 0", run.said)
+    assert_predict_agrees(project, run, table)
+    with (
+        pytest.raises(SystemExit, match="logs cannot learn here. The target has values below 0"),
+        np.errstate(invalid="ignore"),
+    ):
+        project.train("--model", "logs")
+
+
+def test_another_scaler_still_gives_coefficients_in_the_users_units(tmp_path):
+    project = Project.of(tmp_path, houses())
+    project.edit("features.py", "StandardScaler", "MinMaxScaler")
+    run = project.train("--model", "linear")
+    assert run.coefficients["area"] == pytest.approx(2000)
+    assert_predict_agrees(project, run, houses())
+    project.edit("features.py", "MinMaxScaler", "PowerTransformer")
+    assert not (project.train("--model", "linear").folder / "coefficients.csv").exists()
+
+
+def test_leaving_rows_out_of_training(tmp_path):
+    project = Project.of(tmp_path, houses())
+    project.edit("data.py", "    about = ", "    train = train[table.y[train] < 3e5]\n    about = ")
+    run = project.train("--model", "linear")
+    rows = (houses().drop(run.test_rows)["y"] < 3e5).sum()
+    assert f"from {rows} rows" in run.said
+    assert_predict_agrees(project, run, houses())
+
+
+def test_a_dataframe_of_the_users_in_the_example_project(tmp_path):
+    project = Project(tmp_path / "project", "regression")
+    table = houses().assign(y=lambda t: t["y"].astype(int), new=lambda t: t.index % 2 == 0)
+    read = f"import pandas; X = pandas.read_csv({str(save(tmp_path / 't.csv', table))!r})"
+    project.edit("data.py", "    table = ", f"    {read}; y = X.pop('y')\n    table = ")
+    run = project.train("--model", "linear")
+    assert run.metrics["test"]["r2"] == pytest.approx(1)
+    assert_predict_agrees(project, run, table)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "changed", "message"),
+    [
+        ("train.py", "comparison.winner)", 'candidates(0)["ridge"])', "add it to models.py"),
+        (
+            "data.py",
+            "    train, test =",
+            "    table.X = table.X[9:]\n    train, test =",
+            "all its rows",
+        ),
+        ("data.py", "    about = ", "    train = test\n    about = ", "both training and test"),
+        ("models.py", '"ridge":', '"blend":', "cannot be called blend"),
+    ],
+)
+def test_an_edit_that_would_spoil_the_run_stops_it(tmp_path, file, old, changed, message):
+    (project := Project.of(tmp_path, houses())).edit(file, old, changed)
+    with pytest.raises(SystemExit, match=message):
+        project.train("--model", "linear")
+    assert not list(project.folder.glob("runs/*"))
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "changed"),
+    [
+        ("data.py", "    train, test =", '    table.X["area"] /= 10\n    train, test ='),
+        ("features.py", "return table", 'return table.assign(area=table["area"].rank())'),
+    ],
+)
+def test_an_edit_that_predict_does_not_share_is_named(tmp_path, file, old, changed):
+    (project := Project.of(tmp_path, houses())).edit(file, old, changed)
+    assert "predict_differs" in project.train("--model", "linear", predict_agrees=False).warnings

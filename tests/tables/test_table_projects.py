@@ -7,7 +7,7 @@ from importlib import import_module
 
 import numpy as np
 import pytest
-from helpers import ROOT, assert_clean_code, python, read_tree
+from helpers import ROOT, assert_clean_code, assert_declared_imports, python, read_tree
 from table_helpers import CASES, TASKS, Project, Run, houses, read_rows, save
 
 MODELS = ["baseline", "linear", "ridge", "polynomial", "forest", "shallow-boosting", "boosting"]
@@ -33,6 +33,7 @@ def test_the_rendered_files_are_as_recorded_and_clean(tmp_path, snapshot, task, 
     snapshot.snapshot_dir = ROOT / "tests/snapshots/tables"
     snapshot.assert_match_dir(texts, f"{task}_{data}")
     assert_clean_code(folder)
+    assert_declared_imports(folder)
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def start(project, log, *args):
     return process
 
 
-def script(project, *args, ok=True):
+def script(project, *args, ok=True, predict_agrees=True):
     """What the script printed. Even a failure shows no traceback or warning."""
     with tempfile.TemporaryDirectory() as folder:
         process = start(project, log := Path(folder, "log"), *args)
@@ -39,4 +39,5 @@ def script(project, *args, ok=True):
         process.kill()
         said = log.read_text(encoding="utf-8")
     assert (process.exitcode == 0) == ok and "Traceback" not in said and "Warning" not in said, said
+    assert ("Take care: predict.py" not in said) == predict_agrees, said
     return said

@@ -1,4 +1,7 @@
-"""The edits that users make to a PyTorch project, each with the effect that they expect."""
+"""The edits that users make to a PyTorch project, each with the effect that they expect.
+
+Each edit either trains and predicts, or stops with a sentence.
+"""
 
 import re
 
@@ -7,7 +10,8 @@ import pandas as pd
 import pytest
 from forked import script
 from helpers import make_tree, read_metrics
-from torch_support import edit, rows_of, weights_of, write_table
+from sklearn.datasets import load_digits
+from torch_support import edit, rows_of, weights_of, write_images, write_table
 
 TABLE = ("mlp-project", "--data", "t.csv", "--target")
 
@@ -19,8 +23,25 @@ def replace_statement(project, name, value):
 
 
 def train(project, out, *flags):
+    """predict.py must then give the test rows the answers that the test gave them."""
     script(project, "train.py", "--out", out, *flags)
+    tested = pd.read_csv(project / out / "test_predictions.csv")
+    inputs = next(project.glob("data/*.csv"), project / "digits.csv")
+    if not inputs.exists():
+        load_digits(as_frame=True).data.to_csv(inputs, index=False)
+    script(project, "predict.py", inputs, "--run", out, "--out", "again.csv")
+    again = pd.read_csv(project / "again.csv")["prediction"][tested["row"]]
+    pd.testing.assert_series_equal(
+        again, tested["predicted"], check_index=False, check_names=False, rtol=1e-4
+    )
     return pd.read_csv(project / out / "history.csv"), read_metrics(project / out)
+
+
+def refusal(project, *flags):
+    """It comes before the first epoch is recorded, and leaves no run behind."""
+    said = script(project, "train.py", *flags, ok=False)
+    assert "epoch 1" not in said and not list(project.glob("runs/*"))
+    return said
 
 
 def test_another_optimizer_trains_at_its_own_rate(new, device):
@@ -35,8 +56,11 @@ def test_another_optimizer_trains_at_its_own_rate(new, device):
 def test_a_rate_in_the_code_makes_the_flag_an_error(new):
     project = new()
     replace_statement(project, "optimizer", "optim.SGD(model.parameters(), lr=0.3)")
-    assert "no code reads config.lr" in script(project, "train.py", "--lr", 1, ok=False)
-    assert train(project, "run", "--epochs", 1)[0]["lr"][0] == 0.3
+    assert "no code reads config.lr" in refusal(project, "--lr", 1)
+    history, metrics = train(project, "run", "--epochs", 1)
+    assert history["lr"][0] == 0.3 and "The setting lr had no effect" in " ".join(
+        metrics["summary"]
+    )
 
 
 def test_layers_that_join_the_optimizer_later_learn_too(new):
@@ -75,14 +99,19 @@ def test_reduce_on_plateau_follows_the_validation_loss(new):
 def test_no_scheduler_keeps_the_rate(new):
     project = new()
     replace_statement(project, "scheduler", "None")
-    for gone in ("    scheduler = None\n", ", scheduler=scheduler", "        scheduler.step()\n"):
-        edit(project / "train.py", gone, "")
+    edit(project / "train.py", "    scheduler = None\n", "")
+    edit(project / "train.py", ", scheduler)", ")")
+    edit(project / "train.py", "scheduler.step()", "")
     assert list(train(project, "run", "--epochs", 3)[0]["lr"]) == [0.005] * 3
 
 
 @pytest.mark.parametrize(
     ("args", "activation", "inputs"),
-    [(("mlp-project",), "nn.ReLU()", "example.csv"), ((*TABLE, "kind"), "nn.SiLU()", "data/t.csv")],
+    [
+        (("mlp-project",), "nn.ReLU()", "example.csv"),
+        ((*TABLE, "kind"), "nn.ReLU()", "data/t.csv"),
+        (("ensemble-project", *TABLE[1:], "kind"), "nn.SiLU()", "data/t.csv"),
+    ],
 )
 def test_batch_norm_and_dropout_from_a_new_setting(new, device, args, activation, inputs):
     write_table("t.csv", "kind")
@@ -92,8 +121,7 @@ def test_batch_norm_and_dropout_from_a_new_setting(new, device, args, activation
     if inputs == "example.csv":
         lines = lines.replace("\n", "\n    ")
     edit(project / "model.py", f"layers.append({activation})", lines)
-    with pytest.raises(AssertionError, match="config.toml has no setting dropout. Add it"):
-        script(project, "train.py")
+    assert "config.toml has no setting dropout. Add it" in refusal(project)
     edit(project / "config.toml", "[train]\n", "[train]\ndropout = 0\n")
 
     plain, metrics = train(project, "plain", *flags)
@@ -162,12 +190,45 @@ def load_data(config, run):
 """
 
 
-def test_the_users_own_dataset_takes_the_place_of_ours(new, device):
-    project = make_tree(new(), {"data.py": OWN_DATASET})
-    _, metrics = train(project, "run", "--epochs", 5, "--device", device)
-    assert metrics["test"]["accuracy"] > 0.9
-    answers = rows_of(project / "run/test_predictions.csv")
+@pytest.mark.parametrize(
+    "args", [("mlp-project",), (*TABLE, "kind"), ("mlp-project", "--data", "i")]
+)
+def test_the_users_own_dataset_takes_the_place_of_ours(new, device, args):
+    write_table("t.csv", "kind")
+    write_images("i", count=3)
+    project = make_tree(new(*args), {"data.py": OWN_DATASET})
+    script(
+        project,
+        "train.py",
+        "--out",
+        "runs/a",
+        "--epochs",
+        15,
+        "--batch-size=64",
+        "--device",
+        device,
+    )
+    assert read_metrics(project / "runs/a")["test"]["accuracy"] > 0.9
+    answers = rows_of(project / "runs/a/test_predictions.csv")
     assert len(answers) == 150 and {row["actual"] for row in answers} == {"0", "1", "2"}
+
+    use = (
+        "import numpy, predict; print(list(predict.load().predict(2 * numpy.eye(3, 5)).prediction))"
+    )
+    make_tree(project, {"new.csv": "a,b,c,d,e\n0,0,2,0,0\n2,0,0,0,0\n", "use.py": use})
+    assert "The first answers: 2, 0\n" in script(project, "predict.py", "new.csv")
+    assert script(project, "use.py") == "[0, 1, 2]\n"
+    for content in ("a,b\n1,2\n", "0,0,2,0,1\n2,0,0,0,0\n", "a,b,c,d,e\n0,0,x,0,0\n"):
+        make_tree(project, {"new.csv": content})
+        assert "5 numbers in each row" in script(project, "predict.py", "new.csv", ok=False)
+
+
+def test_own_datasets_can_name_their_classes(new):
+    named = OWN_DATASET.replace("Points(150, 2)", 'Points(150, 2), About(classes=["x", "y", "z"])')
+    project = make_tree(new(), {"data.py": f"from support.about import About{named}"})
+    script(project, "train.py", "--epochs", 5)
+    make_tree(project, {"new.csv": "a,b,c,d,e\n0,0,2,0,0\n"})
+    assert "The first answers: z\n" in script(project, "predict.py", "new.csv")
 
 
 def test_a_dataset_around_ours_keeps_the_labels_and_the_units(new):
@@ -201,9 +262,9 @@ def test_stopping_early_with_break_still_finishes_the_run(new):
 def test_class_weights_can_be_given_by_label(new):
     write_table("t.csv", "kind")
     project = new(*TABLE, "kind")
-    weights = 'torch.tensor([1000.0 if label == "dear" else 1.0 for label in about.classes])'
-    edit(project / "task.py", "CrossEntropyLoss(", f"CrossEntropyLoss(weight={weights}, ")
-    edit(project / "task.py", "from torch import", "import torch\nfrom torch import")
+    [shown] = re.findall(r"weight=.*", (project / "task.py").read_text(encoding="utf-8"))
+    weights = shown.replace("5.0", "1000.0").replace("rare", "dear")
+    edit(project / "task.py", "CrossEntropyLoss(", f"CrossEntropyLoss({weights}, ")
     train(project, "run", "--epochs", 3)
     assert {row["predicted"] for row in rows_of(project / "run/test_predictions.csv")} == {"dear"}
 
@@ -213,3 +274,117 @@ def test_a_tutorial_cnn_may_flatten_with_view(new):
     view = "self.classifier(self.features(x).view(len(x), -1))"
     edit(project / "model.py", "self.classifier(self.features(x))", view)
     assert train(project, "run", "--epochs", 2)[1]["test"]["accuracy"] > 0.8
+
+
+LOOP = "run.epochs(model, optimizer, scheduler)"
+LAST_LAYER = "layers.append(nn.Linear(inputs, about.outputs))"
+
+
+def test_the_run_finds_the_model_and_the_optimizer_under_any_name(new):
+    project = new()
+    train(project, "ours", "--epochs", 2)
+    edit(project / "train.py", LOOP, "run.epochs(criterion, opt=optimizer, s=scheduler, net=model)")
+    train(project, "mine", "--epochs", 2)
+    assert weights_of(project / "ours").equal(weights_of(project / "mine"))
+
+
+def test_one_cycle_in_epochs_reaches_its_peak(new):
+    project = new()
+    [shown] = re.findall(r"OneCycleLR\(.*\)", (project / "README.md").read_text(encoding="utf-8"))
+    replace_statement(project, "scheduler", f"optim.lr_scheduler.{shown}")
+    assert train(project, "run", "--epochs", 10)[0]["lr"].max() == pytest.approx(0.005)
+
+
+def test_a_last_log_softmax_is_harmless(new):
+    project = new()
+    edit(project / "model.py", "return self.layers(x)", "return self.layers(x).log_softmax(1)")
+    assert train(project, "run", "--epochs", 3)[1]["test"]["accuracy"] > 0.9
+
+
+def scheduled(scheduler):
+    return "train.py", "CosineAnnealingLR(optimizer, T_max=config.epochs)", scheduler
+
+
+def ending_in(layer):
+    return "model.py", LAST_LAYER, f"{LAST_LAYER}; layers.append(nn.{layer})"
+
+
+STOPPED = {
+    "no model": ("kind", "train.py", LOOP, "run.epochs(opt=optimizer)", LOOP),
+    "range": ("kind", "train.py", LOOP, "range(config.epochs)", LOOP),
+    "relu": ("amount", *ending_in("ReLU()"), "standardises an amount"),
+    "tanh": ("amount", *ending_in("Tanh()"), "standardises an amount"),
+    "softmax": ("kind", *ending_in("Softmax(dim=1)"), "apply the softmax themselves"),
+    "sigmoid": ("kind", *ending_in("Sigmoid()"), "apply the softmax themselves"),
+    "more outputs": ("kind", "model.py", "about.outputs", "5", "must have the shape (rows, 2)"),
+    "one cycle": (
+        "kind",
+        *scheduled("OneCycleLR(optimizer, config.lr, epochs=config.epochs, steps_per_epoch=9)"),
+        "total_steps=config.epochs",
+    ),
+    "cosine in batches": (
+        "kind",
+        *scheduled("CosineAnnealingLR(optimizer, config.epochs * len(train_loader) * 3)"),
+        "once an epoch",
+    ),
+    "no about": ("amount", "data.py", "        about,\n", "", "must return `about`"),
+    "lambda": (
+        "amount",
+        "features.py",
+        "StandardScaler())",
+        "__import__('sklearn').preprocessing.FunctionTransformer(lambda x: x))",
+        "define yours with def",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", STOPPED)
+def test_an_edit_that_would_spoil_the_run_stops_it_with_a_sentence(new, name):
+    target, file, old, changed, sentence = STOPPED[name]
+    write_table("t.csv", target)
+    edit((project := new(*TABLE, target)) / file, old, changed)
+    assert sentence in refusal(project)
+
+
+def test_a_last_activation_is_found_inside_an_ensemble_too(new):
+    write_table("t.csv", "amount")
+    project = new("ensemble-project", *TABLE[1:], "amount")
+    edit(project / "model.py", *ending_in("ReLU()")[1:])
+    assert "standardises an amount" in refusal(project)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "changed", "warning"),
+    [
+        ("data.py", "= to_images(pixels)", "= to_images(pixels) / 16", "predict_differs"),
+        (
+            "train.py",
+            "build_model(config, about)",
+            "nn.Sequential(nn.Flatten(), nn.Linear(64, 10))",
+            "predict_fails",
+        ),
+    ],
+)
+def test_an_edit_that_predict_does_not_share_is_named(new, file, old, changed, warning):
+    edit((project := new()) / file, old, changed)
+    script(project, "train.py", "--epochs", 2, "--out", "run", predict_agrees=False)
+    assert [found["id"] for found in read_metrics(project / "run")["warnings"]] == [warning]
+
+
+def test_scaling_in_to_images_reaches_predict(new):
+    project = new()
+    edit(project / "data.py", "reshape(-1, 1, 8, 8)", "reshape(-1, 1, 8, 8) / 16")
+    assert train(project, "run", "--epochs", 3)[1]["test"]["accuracy"] > 0.9
+
+
+def test_a_setting_of_the_users_may_be_read_late_or_only_for_predicting(new):
+    project = new()
+    edit(project / "config.toml", "[train]\n", "[train]\nlast = 9\ndigits = 2\n")
+    stop = (
+        "\n        if epoch > 1 and epoch >= config.last:\n            break\n\n    # The test rows"
+    )
+    edit(project / "train.py", "\n\n    # The test rows", stop)
+    edit(
+        project / "predict.py", "self.device = ", "self.digits = run.config.digits; self.device = "
+    )
+    assert len(train(project, "run", "--last", 3)[0]) == 3

@@ -4,9 +4,10 @@ import ast
 import re
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
-from helpers import ROOT, assert_clean_code, read_tree
+from helpers import ROOT, assert_clean_code, assert_declared_imports, read_tree
 from torch_support import write_images, write_table
 
 VARIANTS = {
@@ -74,6 +75,19 @@ def test_the_top_is_short_and_support_stands_alone(project):
     assert not imports_of(project / "support") & top
     for path in project.rglob("*.py"):
         assert not re.search(r"torch(\.\w+)*\._[a-z]|import gc", path.read_text("utf-8")), path
+
+
+def test_the_top_level_uses_only_the_declared_interface(project):
+    assert_declared_imports(project)
+
+
+def test_a_project_holds_only_the_packages_that_it_needs(cli):
+    def packages(template):
+        cli("new", template)
+        return {path.name for path in Path(template, "support").iterdir() if path.is_dir()}
+
+    assert packages("mlp-project") == {"core", "predicting", "report", "torch"}
+    assert packages("regression-project") == {"core", "predicting", "report", "sklearn", "tables"}
 
 
 def test_a_support_file_is_the_same_in_every_project(cli):

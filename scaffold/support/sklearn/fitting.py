@@ -43,7 +43,12 @@ def start_run(metrics: Sequence[Metric]) -> Iterator[Run]:
 
 
 def finish(
-    run: Run, model: Pipeline, data: Data, comparison: Comparison, answers: dict[str, Answers]
+    run: Run,
+    model: Pipeline,
+    data: Data,
+    comparison: Comparison,
+    train: Answers,
+    test: Answers | None,
 ) -> None:
     if not isinstance(model, Pipeline) or model[-1] is not comparison.winner:
         raise InputError(
@@ -66,8 +71,7 @@ def finish(
             facts["parameters"][member] = choices
             opening += f" {member} chose {in_words(choices)}."
 
-    if comparison.answers is not None:
-        answers = answers | {"cross_validation": comparison.answers}
+    if comparison.grid is not None:
         run.sections["Comparison, by cross-validation"] = comparison.grid
     table = coefficients([*preprocessing, *members.values()]) if len(members) == 1 else None
     if table is not None:
@@ -78,5 +82,8 @@ def finish(
         X, y = data.table.take(data.test if len(data.test) else data.train)
         run.sections["What the model relies on"] = plot_importance(run, model, X, y)
     run.sections.update(telling_ngrams(model[0]))
-    measure_dependence(run, data, model, answers.get("test"))
-    write_results(run, answers, opening, **facts)
+    measure_dependence(run, data, model, test)
+    sets = {"train": train, "cross_validation": comparison.answers, "test": test}
+    write_results(
+        run, {name: answers for name, answers in sets.items() if answers}, opening, **facts
+    )

@@ -1,35 +1,44 @@
 """Loads the 8x8 handwritten digits that come with scikit-learn, and splits them."""
 
-from support.new_rows import expect_numbers
+from support.about import About
+from support.predicting import Columns
+from support.runs import Run
 from support.settings import Config
-from support.splits import Splitter
-from support.training import Training
 
 import pandas as pd
 import torch
 from sklearn.datasets import load_digits
+from sklearn.model_selection import train_test_split
+from sklearn.preprocessing import FunctionTransformer
 from torch.utils.data import Dataset, TensorDataset
 
 
-def load_data(config: Config, run: Training) -> tuple[Dataset, Dataset, Dataset]:
-    """The training, validation and test sets. Any three Datasets can take their place."""
+def load_data(config: Config, run: Run) -> tuple[Dataset, Dataset, Dataset, About]:
+    """The training, validation and test sets, and what predict.py must know about them."""
     pixels, digits = load_digits(return_X_y=True, as_frame=True)
     images = to_images(pixels)
     targets = torch.tensor(digits.to_numpy()).long()
 
-    splitter = Splitter(config.seed, classes=digits.to_numpy())  # each digit keeps its share
-    train, validation, test = splitter.three_ways(
-        len(digits), config.validation_size, config.test_size
+    # Split the rows' numbers twice. With `stratify`, each digit keeps its share in each set.
+    rest, test = train_test_split(
+        range(len(digits)), test_size=config.test_size, stratify=digits, random_state=config.seed
     )
+    train, validation = train_test_split(
+        rest, test_size=config.validation_size, stratify=digits[rest], random_state=config.seed
+    )
+    run.set_test_rows(test, pixels.iloc[test])  # for the report, and to try predict.py on them
 
-    run.target = "the digit"  # for the report
-    run.test_rows = pd.DataFrame({"row": test})  # for test_predictions.csv
-    expect_numbers(run.about, pixels)  # saves the columns' names with the run, for predict.py
-
+    # predict.py reads these columns, and puts them through to_images as well.
+    about = About(
+        target="the digit",
+        inputs=Columns(list(pixels.columns)),
+        preprocessor=FunctionTransformer(to_images),
+    )
     return (
         TensorDataset(images[train], targets[train]),
         TensorDataset(images[validation], targets[validation]),
         TensorDataset(images[test], targets[test]),
+        about,
     )
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from support.runs import About
+from support.about import About
 from support.settings import Config
 
 from torch import Tensor, nn

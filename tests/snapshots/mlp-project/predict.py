@@ -1,38 +1,62 @@
-"""Classifies the digits in a table that is laid out like example.csv.
+"""Answers for new inputs with a trained network.
 
-python predict.py example.csv
+python predict.py INPUT
 """
 
 from pathlib import Path
 from typing import Any
 
-from support.networks import answer, load_model
-from support.new_rows import FLAGS, Source, read_new_rows
-from support.predicting import predict_from_command_line, with_answers
-from support.saved_runs import open_run
+from support.answers import answer_columns
+from support.predicting import SavedRun, load_run, predict_from_command_line
 
 import pandas as pd
+import torch
+
+PROJECT = Path(__file__).resolve().parent
 
 
-def predict(source: Source, folder: Path | str | None = None, **reading: Any) -> pd.DataFrame:
-    """The rows of a file or a DataFrame, with the answers of the run in `folder` or the newest.
+class Model:
+    """A finished run, ready to answer. Several threads can share one."""
 
-    The answer is in the column "prediction", and each class has a column "probability_LABEL".
-    `reading` says how to read a file, as in encoding="cp1252".
-    """
-    run = open_run(folder)
-    model = load_model(run)
-    data = run.module("data")  # the run's copy, so that later edits cannot change it
+    def __init__(self, run: SavedRun) -> None:
+        # Imported here, these are the run's own copies, so later edits cannot change its answers.
+        from support.torch import pick_device
 
-    rows, table = read_new_rows(source, run.about, reading)
-    pixels = table[run.about.columns]
-    if pixels.isna().any(axis=None):
-        raise SystemExit("A pixel is missing. Every row needs all 64, as in example.csv.")
-    images = data.to_images(pixels)
-    result = with_answers(rows, answer(model, images, run.about))
-    return result
+        from model import build_model
+
+        self.about = run.about
+        self.device = pick_device()
+        self.network = build_model(run.config, run.about)
+        saved = torch.load(run.folder / "model.pt", map_location="cpu")
+        self.network.load_state_dict(saved["weights"])
+        self.network.to(self.device).eval()
+
+    @torch.no_grad()
+    def predict(self, source: Any, **reading: Any) -> pd.DataFrame:
+        """A row for each input, with its "prediction" and, for classes, the probabilities.
+
+        `source` is a path or, for a table, a DataFrame. Bad input raises a ValueError.
+        """
+        rows, batches = self.about.read(source, **reading)
+        answers = []
+        for batch in batches:
+            x = torch.from_numpy(self.about.preprocess(batch))  # as data.py did for training
+            scores = self.network(x.to(self.device)).cpu()
+            # The scores become probabilities and labels, or amounts in your own units.
+            predicted, probabilities = self.about.interpret(scores.numpy())
+            answers.append(answer_columns(predicted, probabilities))
+        return self.about.with_answers(rows, answers)
+
+
+def load(folder: Path | str | None = None) -> Model:
+    """Read a run once: the one in `folder`, or the one that finished last."""
+    return load_run(Model, PROJECT, folder)
+
+
+def predict(source: Any, folder: Path | str | None = None, **reading: Any) -> pd.DataFrame:
+    """Load a run and answer. For more than one call, keep what `load` returns."""
+    return load(folder).predict(source, **reading)
 
 
 if __name__ == "__main__":
-    # FLAGS are those for reading a file, such as --encoding.
-    predict_from_command_line(predict, flags=FLAGS)
+    predict_from_command_line(load, PROJECT)

@@ -1,19 +1,20 @@
 """What counts as a good answer: the loss that training lowers, and the metrics of the report."""
 
+from support.about import About
 from support.answers import Answers
-from support.runs import About
 from support.settings import Config
 
 import numpy as np
+import torch
 from sklearn import metrics
 from torch import nn
 
 
-def make_criterion(config: Config, about: About) -> nn.Module:
-    """The loss gets the model's raw scores, and each row's class as a number from 0.
+def make_criterion(config: Config, about: About) -> torch.nn.Module:
+    """The loss gets the model's raw scores (logits), and each row's class as a number from 0.
 
-    That number is the label's place in about.classes, which is sorted. Class weights go in the
-    same order: [5.0 if label == "rare" else 1.0 for label in about.classes].
+    That number is the label's place in about.classes. To make mistakes on one class count more,
+    give the loss: weight=torch.tensor([5.0 if label == "rare" else 1.0 for label in about.classes])
     """
     criterion = nn.CrossEntropyLoss(label_smoothing=config.label_smoothing)
     return criterion

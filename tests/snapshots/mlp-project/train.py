@@ -4,12 +4,8 @@ The settings are in config.toml, and a flag overrides one:
 python train.py --epochs 5 --lr 0.01
 """
 
-from support.batches import Loader
-from support.devices import speed_up
-from support.replay import Replay
 from support.settings import Config
-from support.starting import start_run
-from support.training import Evaluation, Training
+from support.torch import Evaluation, Loader, Replay, Training, speed_up, start_run
 
 import torch
 from torch import nn, optim
@@ -72,10 +68,9 @@ def evaluate(
 def main(config: Config, run: Training) -> None:
     device = run.device
 
-    train_set, validation_set, test_set = load_data(config, run)
-    # This fills in run.about: .shape of one input, its .mean and .std, the labels in .classes, and
-    # the number of .outputs. If config.epochs is 0, it also sets that to suit the amount of data.
-    about = run.describe(train_set, validation_set, test_set)
+    # `about` has the .shape of one input, its .mean and .std, the labels in .classes, and the
+    # number of .outputs. If config.epochs is 0, it now becomes a number that suits the data.
+    train_set, validation_set, test_set, about = run.describe(load_data(config, run))
     # A Loader is a quicker DataLoader. It keeps the data on the device if there is room.
     train_loader = Loader(train_set, device, config.batch_size, shuffle=True)
     validation_loader = Loader(validation_set, device)  # in order, in large batches
@@ -89,11 +84,11 @@ def main(config: Config, run: Training) -> None:
     # The same model, wrapped for bf16, torch.compile or torchrun where those are in use.
     fast_model = speed_up(model, config)
 
-    # The run saves what is named here after each epoch, and restores it for --resume.
-    for epoch in run.epochs(model=model, optimizer=optimizer, scheduler=scheduler):
+    # The run saves what it is given here after each epoch, and restores it for --resume.
+    for epoch in run.epochs(model, optimizer, scheduler):
         train_loss = train_epoch(fast_model, train_loader, criterion, optimizer, device, config)
         validation = evaluate(model, validation_loader, criterion, device)
-        scheduler.step()
+        scheduler.step()  # once an epoch, so a scheduler's length counts epochs
         # This adds a line to history.csv; a keyword such as noise=0.1 adds a column. It also keeps
         # the weights of the epoch with the lowest validation loss, or the best --metric.
         run.record(epoch, train_loss, validation)
