@@ -92,7 +92,7 @@ def test_ctrl_c_says_how_to_continue_and_changes_are_refused(new, tmp_path, devi
         ("model.py", "nn.ReLU()", "nn.GELU()", "model.py"),
         ("train.py", "loss.backward()", "(2 * loss).backward()", "train.py"),
         ("features.py", "StandardScaler()", "StandardScaler(copy=False)", "features.py"),
-        ("config.toml", "hidden = [128, 64]", "hidden = [64]", "hidden"),
+        ("config.toml", "hidden = [256, 128]", "hidden = [64]", "hidden"),
     ]:
         original = (project / file).read_bytes()
         edit(project / file, old, changed)
