@@ -79,12 +79,6 @@ class About:
             return as_floats(self.preprocessor.transform(batch))
         return as_floats(batch) if batch.dtype in (np.float64, np.uint8) else np.asarray(batch)
 
-    def encode(self, y: pd.Series) -> np.ndarray:
-        """A network's targets: each class's number from 0, or the amounts standardised."""
-        if self.classes:
-            return np.array(pd.Index(self.classes).get_indexer(pd.Index(y)), dtype=np.int64)
-        return as_floats((y.to_numpy()[:, None] - self.target_mean) / self.target_std)
-
     def decode(self, targets: np.ndarray) -> np.ndarray:
         """A network's targets in your own labels or units again."""
         if self.classes:

@@ -68,6 +68,15 @@ class Run:
             pickle.dumps(about)
         except (pickle.PicklingError, AttributeError, TypeError) as error:
             raise unsavable(error) from None
+        kind, other, its_metric = "amounts", "classes", "accuracy"
+        if about.classes:
+            kind, other, its_metric = "classes", "amounts", "r2"
+        names = {name_of(metric) for metric in self.metrics}
+        if names & {"accuracy", "r2"} == {its_metric}:
+            raise InputError(
+                f"The target holds {kind}, but task.py is written for {other}. "
+                "For the other task, make another project with scaffold new."
+            )
         self.about = about
         self.positive = positive_class(labels) if about.classes else None
         if self.config.metric == "auto":

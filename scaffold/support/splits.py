@@ -68,7 +68,8 @@ class Splitter:
         if self.classes is not None:  # number the classes from the rarest to the commonest
             codes = pd.factorize(self.classes[rows], sort=True)[0]
             line["kind"] = np.bincount(codes).argsort(kind="stable").argsort()[codes]
-        group = np.arange(len(rows)) if self.groups is None else pd.factorize(self.groups[rows])[0]
+        # Without groups, a row that is listed twice, as after oversampling, still stays together.
+        group = pd.factorize(rows if self.groups is None else self.groups[rows])[0]
 
         # Each class is lined up by itself. A mixed group joins the line of its rarest class.
         groups = line.groupby(group).agg(

@@ -9,7 +9,8 @@ from table_helpers import Project, houses, save
 
 IMPORTS = """
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
+from sklearn.model_selection import TunedThresholdClassifierCV
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.svm import SVC
 """
@@ -124,6 +125,26 @@ def test_a_new_metric_and_a_new_setting_decide_the_winner(tmp_path):
     assert run.metrics["model"] == "mine" != project.train("--neighbours", 1).metrics["model"]
 
 
+def test_a_threshold_counts_as_a_candidate_and_is_named_in_evaluate(tmp_path):
+    table = houses(300, "classification")
+    project = Project.of(tmp_path, table, "classification", "--set", "folds=2")
+    add_candidate(project, "FixedThresholdClassifier(LogisticRegression(), threshold=0.1)")
+    run = project.train("--model", "mine")
+    rows = project.predict(table.iloc[run.test_rows])
+    assert all(
+        (row["prediction"] == "dear") == (float(row["probability_dear"]) >= 0.1) for row in rows
+    )
+    eager = "model.classes_[1 * (model.predict_proba(X)[:, 1] > 0.1)]"
+    project.edit("train.py", "model.predict(X)", eager)
+    assert "predict_differs" in project.train("--model", "linear", predict_agrees=False).warnings
+
+
+def test_an_oversampled_row_stays_in_one_fold(tmp_path):
+    data = Project.of(tmp_path, houses()).data()
+    for kept, held in data.table.splitter.folds(np.tile(data.train, 3), 5):
+        assert len(held) > 0 and not set(kept) & set(held)
+
+
 def test_a_renamed_candidate_keeps_its_conditions(tmp_path):
     table = houses().assign(y=lambda t: t["y"] - 300_000)
     project = Project.of(tmp_path, table, "regression", "--set", "folds=2")
@@ -170,7 +191,14 @@ def test_a_dataframe_of_the_users_in_the_example_project(tmp_path):
 @pytest.mark.parametrize(
     ("file", "old", "changed", "message"),
     [
-        ("train.py", "comparison.winner)", 'candidates(0)["ridge"])', "add it to models.py"),
+        ("train.py", "comparison.winner)", 'candidates(0)["ridge"])', "your own to models.py"),
+        (
+            "train.py",
+            "(preprocessor, comparison",
+            '(preprocessor, "passthrough", comparison',
+            "cross-validated",
+        ),
+        ("config.toml", 'task = "regression"', 'task = "classification"', "written for amounts"),
         (
             "data.py",
             "    train, test =",
@@ -192,6 +220,7 @@ def test_an_edit_that_would_spoil_the_run_stops_it(tmp_path, file, old, changed,
     ("file", "old", "changed"),
     [
         ("data.py", "    train, test =", '    table.X["area"] /= 10\n    train, test ='),
+        ("train.py", "model.predict(X)", "model.predict(X).clip(max=4e5)"),
         ("features.py", "return table", 'return table.assign(area=table["area"].rank())'),
     ],
 )

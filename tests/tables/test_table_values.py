@@ -1,7 +1,7 @@
 """Values keep their meaning from `scaffold new`, through training, to the rows to predict for."""
 
 import io
-import json
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ class Trained:
         self.config = self.plan.config("t.csv")
         self.loaded = load_table(self.path, self.config)
         self.table = self.loaded.table
-        self.known = json.loads(json.dumps(describe(self.table, self.config)))
+        self.known = pickle.loads(pickle.dumps(describe(self.table, self.config)))
 
     def inputs(self, source, **flags):
         """The table, and the notes as one text."""

@@ -359,6 +359,12 @@ def test_a_last_activation_is_found_inside_an_ensemble_too(new):
         ("data.py", "= to_images(pixels)", "= to_images(pixels) / 16", "predict_differs"),
         (
             "train.py",
+            "best_weights)",
+            "best_weights); model.layers[-1].weight.data *= 1.1",
+            "predict_differs",
+        ),
+        (
+            "train.py",
             "build_model(config, about)",
             "nn.Sequential(nn.Flatten(), nn.Linear(64, 10))",
             "predict_fails",
@@ -369,6 +375,14 @@ def test_an_edit_that_predict_does_not_share_is_named(new, file, old, changed, w
     edit((project := new()) / file, old, changed)
     script(project, "train.py", "--epochs", 2, "--out", "run", predict_agrees=False)
     assert [found["id"] for found in read_metrics(project / "run")["warnings"]] == [warning]
+
+
+def test_a_transformed_target_is_standardised_as_it_now_is(new):
+    write_table("t.csv", "amount")
+    project = new(*TABLE, "amount")
+    logarithm = "    table.y = table.y.map(__import__('math').log)\n    # Three arrays"
+    edit(project / "data.py", "    # Three arrays", logarithm)
+    assert train(project, "run")[1]["test"]["r2"] > 0.9
 
 
 def test_scaling_in_to_images_reaches_predict(new):

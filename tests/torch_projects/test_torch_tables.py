@@ -57,7 +57,7 @@ def test_shuffled_labels_score_at_chance(train):
     rows = rows_of(write_table("t.csv", "amount", rows=1000))
     amounts = random.Random(0).sample([row["amount"] for row in rows], len(rows))
     rewrite("t.csv", [row | {"amount": a} for row, a in zip(rows, amounts, strict=True)])
-    assert abs(read_metrics(train("t.csv", "amount")[1])["test"]["r2"]) < 0.06
+    assert -0.1 < read_metrics(train("t.csv", "amount")[1])["test"]["r2"] < 0.02
 
 
 def test_changing_the_test_rows_changes_nothing_that_was_fitted(train):

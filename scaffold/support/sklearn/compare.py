@@ -36,6 +36,7 @@ AUTO, BLEND = "auto", "blend"
 @dataclass
 class Comparison:
     name: str
+    preprocessor: Any
     winner: Any  # not fitted yet
     shares: dict[str, float] = field(default_factory=dict)  # of each model in the winner
     answers: Answers | None = None  # the winner's, for training rows that it had not seen
@@ -73,7 +74,7 @@ def compare(models: dict[str, Any], preprocessor: Any, data: Data, run: Run) -> 
         simplest = next((name for name in models if name not in baselines), "NAME")
         raise InputError(f"There are too few rows or groups to compare on. Try --model {simplest}.")
     if not trials:
-        return Comparison(wanted, models[wanted], {wanted: 1.0})
+        return Comparison(wanted, preprocessor, models[wanted], {wanted: 1.0})
     tried = [name for name, trial in trials.items() if trial.folds]
     if not tried:
         raise InputError("No candidate suits this table. Name one with --model, or add one.")
@@ -91,7 +92,8 @@ def compare(models: dict[str, Any], preprocessor: Any, data: Data, run: Run) -> 
     shares = shares if name == BLEND else {name: 1.0}
     run.about = replace(run.about, class_weights=trials[name].class_weights)
     grid = show(trials, name, run)
-    return Comparison(name, assemble(models, shares, run), shares, joined(trials[name].folds), grid)
+    winner = assemble(models, shares, run)
+    return Comparison(name, preprocessor, winner, shares, joined(trials[name].folds), grid)
 
 
 def cross_validate(

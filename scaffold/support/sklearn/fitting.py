@@ -50,13 +50,14 @@ def finish(
     train: Answers,
     test: Answers | None,
 ) -> None:
-    if not isinstance(model, Pipeline) or model[-1] is not comparison.winner:
+    preprocessor, winner = comparison.preprocessor, comparison.winner
+    if not isinstance(model, Pipeline) or list(model) != [preprocessor, winner]:
         raise InputError(
-            "The report describes the comparison's winner, so the pipeline in train.py must end "
-            "with it. To fit a model of your own, add it to models.py, and name it with --model."
+            "The pipeline in train.py must be the one that was cross-validated: the preprocessor, "
+            "then the winner. Add a step to make_preprocessor in features.py, or add a model of "
+            "your own to models.py and name it with --model."
         )
     run.save("model.pkl", {"model": model, "settings": run.config.sections})
-    *preprocessing, winner = model
     is_wrapped = len(comparison.shares) > 1 or run.about.class_weights is not None
     members = dict(winner.named_estimators_) if is_wrapped else {comparison.name: winner}
 
@@ -73,7 +74,7 @@ def finish(
 
     if comparison.grid is not None:
         run.sections["Comparison, by cross-validation"] = comparison.grid
-    table = coefficients([*preprocessing, *members.values()]) if len(members) == 1 else None
+    table = coefficients([preprocessor, *members.values()]) if len(members) == 1 else None
     if table is not None:
         write_csv(run.folder / "coefficients.csv", table)
         unit = "log-odds" if run.about.classes else "your units"
@@ -81,9 +82,8 @@ def finish(
     elif data.table.X.shape[1] > 1:
         X, y = data.table.take(data.test if len(data.test) else data.train)
         run.sections["What the model relies on"] = plot_importance(run, model, X, y)
-    run.sections.update(telling_ngrams(model[0]))
+    run.sections.update(telling_ngrams(preprocessor))
     measure_dependence(run, data, model, test)
     sets = {"train": train, "cross_validation": comparison.answers, "test": test}
-    write_results(
-        run, {name: answers for name, answers in sets.items() if answers}, opening, **facts
-    )
+    answers = {name: found for name, found in sets.items() if found is not None}
+    write_results(run, answers, opening, **facts)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..about import About
+from ..about import About, as_floats
 from ..core.errors import InputError
 from ..leaks import give_aways, outliers
 from ..report.rehearsal import ROWS
@@ -50,15 +50,16 @@ def describe_table(table: Table, train: Rows, test: Rows, run: Run) -> About:
 
 def describe_for_network(
     table: Table, train: Rows, test: Rows, preprocessor: Any, run: Run
-) -> About:
-    """The same, with the fitted preprocessor, and the figures that standardise an amount."""
+) -> tuple[About, np.ndarray]:
+    """The same, with the fitted preprocessor. Also table.y as a network's targets."""
     about = replace(describe_table(table, train, test, run), preprocessor=preprocessor)
     measure_dependence(run, Data(table, train, test, about))
     run.sections.update(telling_ngrams(preprocessor))
     if about.classes:
-        return about
-    amounts = table.y.iloc[train]
-    return replace(about, target_mean=float(amounts.mean()), target_std=float(amounts.std()) or 1.0)
+        return about, pd.Index(about.classes).get_indexer(pd.Index(table.y)).astype(np.int64)
+    mean, std = float(table.y.iloc[train].mean()), float(table.y.iloc[train].std()) or 1.0
+    standardised = (table.y.to_numpy()[:, None] - mean) / std
+    return replace(about, target_mean=mean, target_std=std), as_floats(standardised)
 
 
 def review(run: Run, data: Data) -> None:

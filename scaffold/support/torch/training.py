@@ -13,14 +13,13 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler
-from torch.utils.data import Dataset, Subset
+from torch.utils.data import Dataset
 
 from ..about import About
 from ..answers import Answers, Metric, direction, measure, name_of
 from ..core.errors import InputError
 from ..core.spreadsheets import write_overview
 from ..predicting.plain_rows import Arrays
-from ..report.rehearsal import ROWS
 from ..report.results import write_results
 from ..runs import Run
 from ..settings import Settings
@@ -95,8 +94,7 @@ class Training(Run):
         about, self.targets = describe(given[0] if given else About(), datasets)
         self.adopt(about, about.decode(self.targets.numpy()).ravel())
         train, validation, test = datasets
-        first = Subset(test, range(min(ROWS, length_of(test))))
-        self.first_inputs = torch.cat([inputs.cpu() for inputs, _ in Loader(first, CPU)])
+        self.first_inputs = next(iter(Loader(test, CPU)))[0].cpu()
         if isinstance(about.inputs, Arrays):
             self.test_source = self.first_inputs.numpy()
         if self.test_images is None and len(about.shape) == 3 and about.shape[0] in (1, 3):

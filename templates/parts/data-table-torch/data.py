@@ -15,27 +15,26 @@ from features import add_features, make_preprocessor
 
 def load_data(config: Config, run: Run) -> tuple[Dataset, Dataset, Dataset, About]:
     """The training, validation and test sets, and what predict.py must know about them."""
-    table = load_table(config, run, add_features)  # read as config.toml describes it
-    X, y = table.X, table.y
+    # The file is read as config.toml describes it. table.X has the features, table.y the target.
+    table = load_table(config, run, add_features)
     # Three arrays of row numbers. Unlike train_test_split, this respects groups and time.
     train, validation, test = table.splitter.three_ways(
-        len(y), config.validation_size, config.test_size
+        len(table.y), config.validation_size, config.test_size
     )
 
     # The preprocessor learns its means and labels from the training rows alone.
-    preprocessor = make_preprocessor(X.iloc[train])
-    x_train = as_tensor(preprocessor.fit_transform(X.iloc[train], y.iloc[train]))
-    x_validation = as_tensor(preprocessor.transform(X.iloc[validation]))
-    x_test = as_tensor(preprocessor.transform(X.iloc[test]))
+    X_train, y_train = table.take(train)
+    preprocessor = make_preprocessor(X_train)
+    x_train = as_tensor(preprocessor.fit_transform(X_train, y_train))
+    x_validation = as_tensor(preprocessor.transform(table.X.iloc[validation]))
+    x_test = as_tensor(preprocessor.transform(table.X.iloc[test]))
 
-    about = describe_for_network(table, train, test, preprocessor, run)
-    # A class becomes its number from 0. An amount is standardised: it gets a mean of 0 and a
-    # standard deviation of 1, and the report and predict.py convert it back.
-    targets = torch.from_numpy(about.encode(y))
-
+    # In `targets`, a class is its number from 0. An amount is standardised: it has a mean of 0 and
+    # a standard deviation of 1, and the report and predict.py convert it back.
+    about, targets = describe_for_network(table, train, test, preprocessor, run)
     return (
-        TensorDataset(x_train, targets[train]),
-        TensorDataset(x_validation, targets[validation]),
-        TensorDataset(x_test, targets[test]),
+        TensorDataset(x_train, torch.tensor(targets[train])),
+        TensorDataset(x_validation, torch.tensor(targets[validation])),
+        TensorDataset(x_test, torch.tensor(targets[test])),
         about,
     )

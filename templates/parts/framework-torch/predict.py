@@ -33,7 +33,7 @@ class Model:
 
     @torch.no_grad()
     def predict(self, source: Any, **reading: Any) -> pd.DataFrame:
-        """A row for each input, with its "prediction" and, for classes, the probabilities.
+        """A row for each input, with its "prediction" and, for classes, how probable that is.
 
         `source` is a path or, for a table, a DataFrame. Bad input raises a ValueError.
         """

@@ -22,7 +22,7 @@ def build_model(config: Config, about: About) -> nn.Module:
 
 
 def build_network(config: Config, about: About) -> nn.Module:
-    embedding = PeriodicEmbedding(about.continuous)  # the other columns hold only two values
+    embedding = PeriodicEmbedding(about.continuous)  # columns of 0 and 1 need no embedding
     layers: list[nn.Module] = [embedding]
     inputs = about.shape[0] + embedding.size
     for size in config.hidden:
@@ -47,7 +47,7 @@ class PeriodicEmbedding(nn.Module):
         copies = min(FREQUENCIES_EACH, MOST_FREQUENCIES // max(len(columns), 1))
         self.size = copies * len(columns)
         self.columns = nn.Buffer(torch.tensor(columns * copies, dtype=torch.long))
-        # They start at random, and low beside the plain columns. Training then adjusts all three.
+        # Training adjusts all three. The amplitude starts small, so the plain columns count first.
         self.frequency = nn.Parameter(2 * torch.randn(self.size))
         self.phase = nn.Parameter(2 * math.pi * torch.rand(self.size))
         self.amplitude = nn.Parameter(0.3 * torch.ones(self.size))

@@ -9,7 +9,8 @@ from sklearn import metrics
 #   answers.actual, answers.predicted    a label for each row
 #   answers.probabilities                a column for each label
 #   answers.focus                        the rarer of two classes, or else all the classes
-# Precision, recall and the last two are about the focus. "macro" is the mean over its classes.
+# Precision, recall, roc_auc and average_precision judge only the classes in answers.focus.
+# "macro" means the plain mean over those classes.
 
 
 def accuracy(answers: Answers) -> float:

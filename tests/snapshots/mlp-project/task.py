@@ -15,6 +15,7 @@ def make_criterion(config: Config, about: About) -> torch.nn.Module:
 
     That number is the label's place in about.classes. To make mistakes on one class count more,
     give the loss: weight=torch.tensor([5.0 if label == "rare" else 1.0 for label in about.classes])
+    A loss of your own is an nn.Module with a method forward(scores, targets).
     """
     criterion = nn.CrossEntropyLoss(label_smoothing=config.label_smoothing)
     return criterion
@@ -24,7 +25,8 @@ def make_criterion(config: Config, about: About) -> torch.nn.Module:
 #   answers.actual, answers.predicted    a label for each row
 #   answers.probabilities                a column for each label
 #   answers.focus                        the rarer of two classes, or else all the classes
-# Precision, recall and the last two are about the focus. "macro" is the mean over its classes.
+# Precision, recall, roc_auc and average_precision judge only the classes in answers.focus.
+# "macro" means the plain mean over those classes.
 
 
 def accuracy(answers: Answers) -> float:

@@ -81,7 +81,7 @@ def main(config: Config, run: Training) -> None:
     optimizer = optim.Adam(model.parameters(), lr=config.lr, fused=True)
     # The learning rate falls along a curve, from config.lr to almost 0 in the last epoch.
     scheduler = optim.lr_scheduler.CosineAnnealingLR(optimizer, T_max=config.epochs)
-    # The same model, wrapped for bf16, torch.compile or torchrun where those are in use.
+    # The same model, wrapped for bf16, torch.compile or torchrun. Use it only for training steps.
     fast_model = speed_up(model, config)
 
     # The run saves what it is given here after each epoch, and restores it for --resume.
@@ -93,7 +93,8 @@ def main(config: Config, run: Training) -> None:
         # the weights of the epoch with the lowest validation loss, or the best --metric.
         run.record(epoch, train_loss, validation)
 
-    # The test rows are used only now, so that they have influenced no choice.
+    # The test rows are used only now, so that they have influenced no choice. predict.py gets the
+    # same best weights, of the model that run.epochs was given.
     model.load_state_dict(run.best_weights)
     run.finish(
         train=evaluate(model, Loader(train_set, device), criterion, device),
