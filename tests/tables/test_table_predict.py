@@ -1,6 +1,9 @@
 """predict.py, on files that were not saved like the training file."""
 
+from importlib import import_module
+
 import numpy as np
+import pandas as pd
 import pytest
 from table_helpers import Project, houses, read_rows, save
 
@@ -117,3 +120,26 @@ def test_other_scripts_are_marked_as_utf8_for_excel(project):
     assert (project.folder / "out.csv").read_bytes().startswith(b"area,")
     assert project.predict(NEW + "80,2,חיפה\n")[-1]["city"] == "חיפה"
     assert (project.folder / "out.csv").read_bytes().startswith(b"\xef\xbb\xbfarea,")
+
+
+def test_an_example_project_reads_plain_files_and_frames_alike(tmp_path):
+    project = Project(tmp_path / "project", "regression")
+    project.train("--model", "linear")
+    table = pd.read_csv(project.folder / "example.csv")
+    table.loc[1, "bmi"] = np.nan
+    right = prices(project.predict(table))
+    untidy = table.rename(columns=str.upper).iloc[:, ::-1].to_csv(sep=";", na_rep="NA")
+    assert prices(project.predict(f"\ufeff{untidy};;;;;;;;;;\n")) == right
+    with project.imported():
+        model = import_module("predict").load()
+        for frame in (table, table.astype(object), table.convert_dtypes(), pd.concat([table] * 50)):
+            before = frame.copy()
+            assert list(model.predict(frame)["prediction"][:3]) == pytest.approx(right)
+            assert frame.equals(before)
+    for content, message in [
+        (table.to_csv(sep=";", decimal=","), "Cannot read the column 'age'"),
+        ("Title\n" + table.to_csv(), "names in the first line"),
+        (table.iloc[:, [0, *range(10)]].to_csv(), "several columns 'age'"),
+    ]:
+        with pytest.raises(SystemExit, match=message):
+            project.predict(content)

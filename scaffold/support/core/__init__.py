@@ -1,1 +1,1 @@
-"""What the other packages share. Importing it needs only the standard library."""
+"""What the other packages and scaffold share. Only `frames` needs more than Python."""

@@ -1,6 +1,7 @@
 """Reads new rows from a plain CSV file or a DataFrame, for a project with no table reader."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,8 @@ from ..core.frames import plain_columns
 from ..core.spelling import suggest
 
 VALUES_AT_A_TIME = 250_000
+PLAIN_CSV = "This project reads CSV in UTF-8, with the column names in the first line."
+MISSING = ("", "NA", "N/A", "n/a", "NaN", "nan", "None", "NULL", "null", "#N/A", "<NA>")
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Arrays(Inputs):
             else:
                 values = np.asarray(source)
                 rows = pd.DataFrame({"row": range(len(values))})
-            if len(values) == 0 or values[0].size != size:
+            if len(values) == 0 or values.shape[1:] not in [tuple(self.shape), (size,)]:
                 raise InputError(f"It has the shape {values.shape}.")
             if not np.isfinite(values).all():
                 raise InputError("A value is missing.")
@@ -78,16 +81,22 @@ def in_batches(inputs: Any, size: int) -> Iterator[Any]:
 def read_columns(source: Any, roles: Mapping[str, str]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows as they were given, and the columns that `roles` names, with their values parsed."""
     rows = cells_of(source)
-    given = rows if rows is source else cells_of(source, keep_default_na=True)
+    given = rows if rows is source else rows.mask(rows.isin(MISSING))
     if given.empty:
         raise InputError("There are no rows to predict for.")
-    found = {str(name).strip(): n for n, name in enumerate(given.columns.tolist())}
-    if len(found) < given.shape[1]:
-        raise InputError("Two columns have the same name. Give each a name of its own.")
+    names = [str(name) for name in given.columns.tolist()]
+    positions = defaultdict(list)
+    for position, name in enumerate(names):
+        positions[name.strip().casefold()].append(position)
     columns, plain = {}, plain_columns(given)
     for name, role in roles.items():
-        if (position := found.get(str(name).strip())) is None:
-            raise InputError(f"The input has no column {name!r}. {suggest(str(name), found)}")
+        found = positions[str(name).strip().casefold()]
+        found = [position for position in found if names[position] == str(name)] or found
+        if len(found) != 1:
+            advice = suggest(str(name), names, f"It has {', '.join(names[:12])}.")
+            problem = f"several columns {name!r}." if found else f"no column {name!r}. {advice}"
+            raise InputError(f"The input has {problem}")
+        [position] = found
         try:
             is_plain = role == "number" and position in plain
             values = plain[position] if is_plain else given.iloc[:, position].to_numpy()
@@ -103,7 +112,7 @@ def parsed(values: np.ndarray, role: str) -> np.ndarray:
     return values.astype(float if role == "number" else object)
 
 
-def cells_of(source: Any, keep_default_na: bool = False) -> pd.DataFrame:
+def cells_of(source: Any) -> pd.DataFrame:
     if isinstance(source, pd.DataFrame):
         return source
     if not isinstance(source, str | Path):
@@ -113,10 +122,8 @@ def cells_of(source: Any, keep_default_na: bool = False) -> pd.DataFrame:
             separator = max(",;\t", key=file.readline().count)
             file.seek(0)
             # Read as a row, the header makes pandas refuse any row that has more cells than it.
-            cells = pd.read_csv(
-                file, sep=separator, header=None, dtype=str, keep_default_na=keep_default_na
-            )
+            cells = pd.read_csv(file, sep=separator, header=None, dtype=str, na_filter=False)
     except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read {source} as CSV in UTF-8: {str(error).strip()}.") from None
-    header = cells.iloc[0].fillna("").tolist()
-    return cells.iloc[1:].set_axis(header, axis="columns").reset_index(drop=True)
+        raise InputError(f"Cannot read {source}: {str(error).strip()}. {PLAIN_CSV}") from None
+    rows = cells.iloc[1:].set_axis(cells.iloc[0].tolist(), axis="columns")
+    return rows[(rows != "").any(axis="columns")].reset_index(drop=True)

@@ -74,7 +74,9 @@ def table_of_frame(frame: pd.DataFrame, reading: Reading, usual: Reading) -> Tab
     """Every row of a DataFrame is data."""
     if frame.empty:
         raise TableError("The DataFrame is empty.")
-    return _table("The DataFrame", grid_of_frame(frame, as_text=False), reading, usual)
+    # As a wider float, the 32-bit 1.234 would be 1.2339999. As text it is what its CSV file has.
+    as_text = any(dtype.kind == "f" and dtype.itemsize < 8 for dtype in frame.dtypes.tolist())
+    return _table("The DataFrame", grid_of_frame(frame, as_text), reading, usual)
 
 
 def _table(name: str, grid: Grid, reading: Reading, usual: Reading) -> Table:
