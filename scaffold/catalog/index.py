@@ -80,8 +80,8 @@ class Catalog:
                 (own / name).is_dir() for name in ("blocks", "projects", "lessons", "parts")
             ):
                 raise ScaffoldError(
-                    f"{own} is not a templates folder: it needs a folder named blocks, projects "
-                    "or lessons. Check --templates and SCAFFOLD_TEMPLATES."
+                    f"{own} is not a templates folder: it needs a folder named blocks, projects, "
+                    "lessons or parts. Check --templates and SCAFFOLD_TEMPLATES."
                 )
             self.folders.append(Folder(own))
 

@@ -217,13 +217,19 @@ def test_an_edit_that_would_spoil_the_run_stops_it(tmp_path, file, old, changed,
 
 
 @pytest.mark.parametrize(
-    ("file", "old", "changed"),
+    ("file", "old", "changed", "advice"),
     [
-        ("data.py", "    train, test =", '    table.X["area"] /= 10\n    train, test ='),
-        ("train.py", "model.predict(X)", "model.predict(X).clip(max=4e5)"),
-        ("features.py", "return table", 'return table.assign(area=table["area"].rank())'),
+        (
+            "data.py",
+            "    train, test =",
+            '    table.X["area"] /= 10\n    train, test =',
+            "features.py",
+        ),
+        ("train.py", "model.predict(X)", "model.predict(X).clip(max=4e5)", "features.py"),
+        ("features.py", "return table", 'return table.assign(area=table["area"].rank())', "alone"),
     ],
 )
-def test_an_edit_that_predict_does_not_share_is_named(tmp_path, file, old, changed):
+def test_an_edit_that_predict_does_not_share_is_named(tmp_path, file, old, changed, advice):
     (project := Project.of(tmp_path, houses())).edit(file, old, changed)
-    assert "predict_differs" in project.train("--model", "linear", predict_agrees=False).warnings
+    run = project.train("--model", "linear", predict_agrees=False)
+    assert advice in run.warnings["predict_differs"]

@@ -118,7 +118,7 @@ def test_batch_norm_and_dropout_from_a_new_setting(new, device, args, activation
     project, flags = new(*args), ("--epochs", 15, "--device", device)
     layers = ["nn.BatchNorm1d(size)", "nn.Dropout(config.dropout)", activation]
     lines = "\n        ".join(f"layers.append({layer})" for layer in layers)
-    if inputs == "example.csv":
+    if args[0] == "mlp-project":
         lines = lines.replace("\n", "\n    ")
     edit(project / "model.py", f"layers.append({activation})", lines)
     assert "config.toml has no setting dropout. Add it" in refusal(project)
@@ -375,6 +375,22 @@ def test_an_edit_that_predict_does_not_share_is_named(new, file, old, changed, w
     edit((project := new()) / file, old, changed)
     script(project, "train.py", "--epochs", 2, "--out", "run", predict_agrees=False)
     assert [found["id"] for found in read_metrics(project / "run")["warnings"]] == [warning]
+
+
+def test_dropout_outside_training_is_named_in_training_and_in_predicting(new):
+    project = new()
+    edit(project / "model.py", "self.layers(x)", "self.layers(nn.functional.dropout(x, 0.3))")
+    assert "training=self.training" in script(
+        project, "train.py", "--epochs", 2, predict_agrees=False
+    )
+    assert "training=self.training" in script(project, "predict.py", "example.csv")
+
+
+def test_a_shuffled_test_set_is_named(new):
+    project = new()
+    shuffled = "torch.utils.data.DataLoader(test_set, 64, shuffle=True)"
+    edit(project / "train.py", "Loader(test_set, device)", shuffled)
+    assert "shuffle=False" in script(project, "train.py", "--epochs", 2)
 
 
 def test_a_transformed_target_is_standardised_as_it_now_is(new):

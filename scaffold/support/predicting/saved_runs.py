@@ -19,6 +19,7 @@ from ..settings import Config
 ABOUT = "about.json"  # written once the folder has all that predicting needs
 FINISHED = "finished.json"  # written last, so a run that has it is whole
 PICKLED = ("inputs", "preprocessor")  # the fields of About that have a file of their own
+DIFFERS = "predict_differs"  # the warning that predict.py does not answer as the test did
 IMPORTING = threading.RLock()
 
 Model = TypeVar("Model")
@@ -45,23 +46,36 @@ def load_run(build: Callable[[SavedRun], Model], project: Path, run: Path | str 
     from before `scaffold update`, is built by its own predict.py.
     """
     folder = find_run(project, run)
-    model: Model
+    same_support = have_same("support/**/*.py", folder, project)
+    same_script = have_same("predict.py", folder, project)
     with own_code(folder):
-        if support_of(folder) == support_of(project):
-            return build(importlib.import_module("support.predicting").SavedRun(folder))
+        if same_support:
+            saved = importlib.import_module("support.predicting").SavedRun(folder)
+            if same_script:
+                repeat_warning(folder)
+            return build(saved)
         own = importlib.import_module("predict")
         if not hasattr(own, "load"):
             raise InputError(f"This run has no load(). Use its own script: {folder / 'predict.py'}")
-        model = own.load(folder)
-    if (folder / "predict.py").read_bytes() != (project / "predict.py").read_bytes():
-        notify(f"support/ has changed since {folder.name}, so that run uses its own predict.py.")
-    return model
+        if not same_script:
+            notify(f"The run {folder.name} has another support/, so it uses its own predict.py.")
+        model: Model = own.load(folder)
+        return model
 
 
-def support_of(project: Path) -> dict[Path, bytes]:
-    return {
-        file.relative_to(project): file.read_bytes() for file in project.glob("support/**/*.py")
-    }
+def repeat_warning(folder: Path) -> None:
+    if (folder / FINISHED).is_file() and (metrics := folder / "metrics.json").is_file():
+        for warning in json.loads(metrics.read_bytes())["warnings"]:
+            if warning["id"] == DIFFERS:
+                notify(warning["message"])
+
+
+def have_same(pattern: str, *folders: Path) -> bool:
+    first, second = (
+        {file.relative_to(folder): file.read_bytes() for file in folder.glob(pattern)}
+        for folder in folders
+    )
+    return first == second
 
 
 @contextmanager
@@ -95,6 +109,8 @@ def find_run(project: Path, run: Path | str | None) -> Path:
         for folder in (Path(run), project / "runs" / run):
             if (folder / ABOUT).is_file():
                 return folder.absolute()
+        if (Path(run) / "runs").is_dir():  # another project
+            return find_run(Path(run).absolute(), None)
         raise InputError(f"{run} is not a finished run. Run train.py first, or check the path.")
     if (project / ABOUT).is_file():
         return project

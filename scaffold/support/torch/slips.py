@@ -16,7 +16,8 @@ def check_shape(scores: Tensor, about: About) -> None:
         each = "a score for each class" if about.classes else "one number for each amount"
         raise InputError(
             f"The model's output has the shape {tuple(scores.shape)}, and it must have the shape "
-            f"(rows, {about.outputs}): {each}. End it with a linear layer of about.outputs outputs."
+            f"(rows, {about.outputs}): {each}. End it with a linear layer of that many outputs, "
+            "and use a loss that takes those."
         )
 
 

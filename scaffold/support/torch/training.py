@@ -35,6 +35,10 @@ FEW_ROWS = 10  # of a rare class in the validation set; its threshold then needs
 THE_LOOP = "for epoch in run.epochs(model, optimizer, scheduler)"
 
 
+def as_number(value: Tensor | float) -> float:
+    return float(value.item() if isinstance(value, Tensor) else value)
+
+
 class Evaluation:
     """The model's scores for a set of rows, the right answers, and the loss between them."""
 
@@ -151,12 +155,12 @@ class Training(Run):
             ) from None
 
     def record(
-        self, epoch: int, train_loss: Tensor | float, validation: Evaluation, **more: float
+        self, epoch: int, train_loss: Tensor | float, validation: Evaluation, **more: Tensor | float
     ) -> None:
         """Add a line to history.csv, with a further column for each keyword, and save."""
         if not self.state["history"]:
             self.check_first_epoch(validation)
-        train_loss = sum(gather(float(train_loss))) / PROCESSES
+        train_loss = sum(gather(as_number(train_loss))) / PROCESSES
         if not math.isfinite(train_loss + validation.loss):
             raise InputError(f"The loss became NaN or infinite in epoch {epoch}. Try a lower --lr.")
         line = {"epoch": epoch, "lr": self.lr, "train_loss": train_loss}
@@ -166,7 +170,7 @@ class Training(Run):
         for metric in (usual, self.metric):
             if f"validation_{name_of(metric)}" not in line:
                 line[f"validation_{name_of(metric)}"] = measure(metric, answers)
-        line.update({name: float(value) for name, value in more.items()})
+        line.update({name: as_number(value) for name, value in more.items()})
         line["seconds"] = time.perf_counter() - self.began
         self.state["history"].append(line)
 
@@ -215,6 +219,7 @@ class Training(Run):
             return
         evaluations = {"train": train, "validation": validation, "test": test}
         sets = {name: self.answers_of(evaluation) for name, evaluation in evaluations.items()}
+        self.check_order(test.targets.cpu())
         if self.about.classes:
             self.choose_threshold(sets, train, validation)
         elif self.test_rows is not None and len(self.test_rows) == len(sets["test"].actual):
@@ -238,6 +243,16 @@ class Training(Run):
             "and was kept."
         )
         write_results(self, sets, opening, device=self.device.type, best_epoch=best)
+
+    def check_order(self, tested: Tensor) -> None:
+        given, tested = self.targets[-len(tested) :].flatten(), tested.flatten().to(self.targets)
+        if not given.equal(tested) and given.sort().values.equal(tested.sort().values):
+            self.test_rows = self.test_source = self.test_groups = self.test_images = None
+            message = (
+                "The test rows came in another order, so the column row of test_predictions.csv "
+                "only counts them. Give the test set's loader shuffle=False."
+            )
+            self.warn("shuffled_test", message)
 
     def choose_threshold(
         self, sets: dict[str, Answers], train: Evaluation, validation: Evaluation
