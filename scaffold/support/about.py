@@ -95,11 +95,10 @@ class About:
         probabilities = pd.DataFrame(odds / odds.sum(axis=1, keepdims=True), columns=self.classes)
         return decide(probabilities, self.class_weights), probabilities
 
-    def with_answers(self, rows: pd.DataFrame, answers: list[pd.DataFrame]) -> pd.DataFrame:
-        """What predict returns, from the rows of `read` and the answers for each of its batches."""
+    def with_answers(self, rows: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
+        """What predict returns, from the rows of `read` and an answer for each."""
         assert self.inputs is not None, "the run fills it in"
-        joined = answers[0] if len(answers) == 1 else pd.concat(answers)
-        return self.inputs.with_answers(rows, joined)
+        return self.inputs.with_answers(rows, answers)
 
 
 def as_floats(matrix: Any) -> np.ndarray:

@@ -146,11 +146,12 @@ def test_projects_of_different_kinds_share_a_process(new, cli):
 
 def test_an_edit_to_predict_counts_for_old_runs_until_support_changes(project):
     train(project)
-    edit(project / "predict.py", "(rows, answers)", "(rows, answers).assign(prediction=7)")
-    assert "The first answers: 7, 7" in script(project, "predict.py", "../t.csv")
+    edit(project / "predict.py", "with_answers(rows,", "with_answers(rows[[]].assign(mine=7),")
+    script(project, "predict.py", "../t.csv", "--out", "a.csv")
+    assert list(rows_of(project / "a.csv")[0]) == ["mine", "prediction"]
     edit(project / "support/tables/features.py", "def typed(", "def renamed(")
-    said = script(project, "predict.py", "../t.csv")
-    assert "uses its own predict.py" in said and "7, 7" not in said
+    assert "uses its own predict.py" in script(project, "predict.py", "../t.csv", "--out", "b.csv")
+    assert "mine" not in rows_of(project / "b.csv")[0]
 
 
 def test_a_submission_has_the_competitions_names(project):

@@ -29,7 +29,7 @@ class Model:
         """
         # The rows are read as the training rows were, and go through add_features.
         rows, batches = self.about.read(source, **reading)
-        answers = [answers_from(self.pipeline, X) for X in batches]
+        answers = pd.concat(answers_from(self.pipeline, X) for X in batches)
         return self.about.with_answers(rows, answers)
 
 
