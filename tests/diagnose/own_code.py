@@ -22,6 +22,8 @@ from scaffold.verify.worker import Check, Skipped
 CATALOG = Catalog()
 QUICK_BLOCKS = ("torch_script", "sklearn_script", "torch_accumulate", "torch_freeze", "torch_amp")
 QUICK = ("mlp-project", "classification-project", "neural-network", "overfitting")
+TABLE = Path(__file__).resolve().parents[1] / "cases/11_big_target.csv"
+DATA = {"ensemble-project": ["--data", str(TABLE), "--target", "price"]}
 FAMILIES = ("networks", "schedulers", "photos", "endings", "estimators", "tables")
 
 
@@ -39,9 +41,9 @@ def watch_case(case, watcher):
 
 def watch_project(name, watcher):
     with watcher.paused():
-        main(["new", name, "."], standalone_mode=False)
+        main(["new", name, ".", *DATA.get(name, [])], standalone_mode=False)
     sys.path.insert(0, os.getcwd())
-    has_epochs = "epochs" in Path("config.toml").read_text(encoding="utf-8")
+    has_epochs = "\nepochs = " in Path("config.toml").read_text(encoding="utf-8")
     sys.argv = ["train.py", *(["--epochs", "3"] if has_epochs else [])]
     runpy.run_path(os.path.abspath("train.py"), run_name="__main__")
 
@@ -71,7 +73,6 @@ def pieces(quick, kind):
         for family in (name for name in FAMILIES if name != "photos" or not quick):
             cases = list(getattr(test_snippet_families, family)())
             yield from ((case.name, watch_case, case) for case in cases[:: 20 if quick else 1])
-        sys.modules.pop("support", None)  # projects have a package of that name
     else:
         watch = watch_project if kind == "projects" else watch_lesson
         for entry in CATALOG.entries(kind.removesuffix("s")):

@@ -38,14 +38,13 @@ class Model:
         `source` is a path or, for a table, a DataFrame. Bad input raises a ValueError.
         """
         rows, batches = self.about.read(source, **reading)
-        answers = []
+        scores = []
         for batch in batches:
             x = torch.from_numpy(self.about.preprocess(batch))  # as data.py did for training
-            scores = self.network(x.to(self.device)).cpu()
-            # The scores become probabilities and labels, or amounts in your own units.
-            predicted, probabilities = self.about.interpret(scores.numpy())
-            answers.append(answer_columns(predicted, probabilities))
-        return self.about.with_answers(rows, answers)
+            scores += self.network(x.to(self.device)).tolist()
+        # The scores become labels and probabilities, or amounts in your own units.
+        predicted, probabilities = self.about.interpret(scores)
+        return self.about.with_answers(rows, answer_columns(predicted, probabilities))
 
 
 def load(folder: Path | str | None = None) -> Model:
