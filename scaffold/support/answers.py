@@ -32,6 +32,12 @@ class Answers:
         """The classes that precision and recall are about: the rarer of two, or else all."""
         return np.unique(self.actual).tolist() if self.positive is None else [self.positive]
 
+    @property
+    def confidence(self) -> np.ndarray:
+        """The probability of each row's predicted class."""
+        columns = self.probabilities.columns.get_indexer(pd.Index(self.predicted))
+        return np.asarray(self.probabilities.to_numpy()[np.arange(len(columns)), columns])
+
     def take(self, rows: np.ndarray) -> "Answers":
         chances = self.probabilities.iloc[rows] if self.has_classes else self.probabilities
         return Answers(self.actual[rows], self.predicted[rows], chances, self.positive)

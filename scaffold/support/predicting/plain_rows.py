@@ -15,7 +15,7 @@ from ..core.errors import InputError
 from ..core.frames import plain_columns
 from ..core.spelling import suggest
 
-VALUES_AT_A_TIME = 250_000
+VALUES_AT_A_TIME = 250_000  # input numbers in a batch for evaluating or predicting
 PLAIN_CSV = "This project reads CSV in UTF-8, with the column names in the first line."
 MISSING = ("", "NA", "N/A", "n/a", "NaN", "nan", "None", "NULL", "null", "#N/A", "<NA>")
 
@@ -44,10 +44,11 @@ class Arrays(Inputs):
         size = math.prod(self.shape)
         try:
             if isinstance(source, str | Path | pd.DataFrame):
-                names = cells_of(source).columns.tolist()
+                rows = cells_of(source)
+                names = rows.columns.tolist()
                 if not isinstance(source, pd.DataFrame) and all(map(is_number, names)):
                     raise InputError("Its first line holds numbers, and no column names.")
-                rows, table = read_columns(source, dict.fromkeys(names, "number"))
+                table = parse_columns(rows, dict.fromkeys(names, "number"), rows is not source)
                 values = table.to_numpy()
             else:
                 values = np.asarray(source)
@@ -81,7 +82,11 @@ def in_batches(inputs: Any, size: int) -> Iterator[Any]:
 def read_columns(source: Any, roles: Mapping[str, str]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows as they were given, and the columns that `roles` names, with their values parsed."""
     rows = cells_of(source)
-    given = rows if rows is source else rows.mask(rows.isin(MISSING))
+    return rows, parse_columns(rows, roles, from_file=rows is not source)
+
+
+def parse_columns(rows: pd.DataFrame, roles: Mapping[str, str], from_file: bool) -> pd.DataFrame:
+    given = rows.mask(rows.isin(MISSING)) if from_file else rows
     if given.empty:
         raise InputError("There are no rows to predict for.")
     names = [str(name) for name in given.columns.tolist()]
@@ -103,7 +108,7 @@ def read_columns(source: Any, roles: Mapping[str, str]) -> tuple[pd.DataFrame, p
             columns[name] = parsed(values, role)
         except (ValueError, TypeError) as error:
             raise InputError(f"Cannot read the column {name!r}: {error}.") from None
-    return rows, pd.DataFrame(columns)
+    return pd.DataFrame(columns)
 
 
 def parsed(values: np.ndarray, role: str) -> np.ndarray:

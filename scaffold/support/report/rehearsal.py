@@ -41,8 +41,7 @@ def rehearse(run: Run, test: Answers) -> None:
 def as_predicted(test: Answers) -> pd.DataFrame:
     table = answer_columns(test.predicted, test.probabilities)
     if test.has_classes:  # an image gets only the probability of its answer
-        columns = test.probabilities.columns.get_indexer(pd.Index(test.predicted))
-        table["probability"] = test.probabilities.to_numpy()[np.arange(len(columns)), columns]
+        table["probability"] = test.confidence
     return table
 
 

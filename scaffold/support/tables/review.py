@@ -36,10 +36,9 @@ def describe_table(table: Table, train: Rows, test: Rows, run: Run) -> About:
         training_data=table.path,
     )
     run.adopt(about, labels)
-    source = table.cells.iloc[(test if len(test) else train)[:ROWS]]
     if len(test):
-        run.set_test_rows(table.file_rows[test], source, actual=labels[test])
-    run.test_source = source
+        run.set_test_rows(table.file_rows[test], actual=labels[test])
+    run.test_source = table.cells.iloc[(test if len(test) else train)[:ROWS]]
     if table.splitter.times is not None:
         run.test_groups = (table.splitter.line_up(test) * TIME_BLOCKS).astype(int)
     elif table.splitter.groups is not None:

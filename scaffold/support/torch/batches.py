@@ -11,10 +11,10 @@ from tqdm import tqdm
 
 from ..about import as_floats
 from ..core.errors import InputError
+from ..predicting.plain_rows import VALUES_AT_A_TIME
 from .devices import PROCESSES, RANK
 
 Batch = tuple[Tensor, Tensor]
-VALUES_AT_A_TIME = 250_000  # input numbers in a batch for evaluating, or picked out in one go
 
 
 class Loader:

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 import torch
 
 from ..answers import Answers
@@ -30,8 +29,7 @@ def plot_mistakes(images: Any, names: list[str], answers: Answers) -> "Figure | 
     wrong = np.flatnonzero(answers.predicted != answers.actual)
     if len(wrong) == 0:
         return "Every test image was classified correctly."
-    columns = answers.probabilities.columns.get_indexer(pd.Index(answers.predicted))
-    confidence = answers.probabilities.to_numpy()[np.arange(len(columns)), columns]
+    confidence = answers.confidence
     worst = wrong[np.argsort(-confidence[wrong])][:15]
 
     lines = (len(worst) + 4) // 5
