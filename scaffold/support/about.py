@@ -8,9 +8,12 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from .core.notes import notify
 from .thresholds import decide
 
 __all__ = ["About", "Inputs"]
+
+FAR = 0.25  # how far past the training range an answer is far, as a share of that range
 
 
 class Inputs(ABC):
@@ -63,6 +66,7 @@ class About:
     # Training adds these.
     class_weights: list[float] | None = None  # they move a rare class's threshold
     training_checksum: str = ""
+    target_range: list[float] = field(default_factory=list)  # the lowest and the highest amount
 
     def read(self, source: Any, **reading: Any) -> tuple[pd.DataFrame, Iterator[Any]]:
         """New inputs, read as the training data was: a row for each, and the model's batches."""
@@ -98,7 +102,23 @@ class About:
     def with_answers(self, rows: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
         """What predict returns, from the rows of `read` and an answer for each."""
         assert self.inputs is not None, "the run fills it in"
+        amounts = np.asarray(answers.get("prediction"))
+        if self.target_range and amounts.dtype.kind == "f":
+            self.name_far_answers(amounts)
         return self.inputs.with_answers(rows, answers)
+
+    def name_far_answers(self, amounts: np.ndarray) -> None:
+        """An amount is also far if it is negative, and all that training saw were positive."""
+        low, high = self.target_range
+        beyond = np.maximum(low - amounts, amounts - high)
+        is_far = (beyond > FAR * (high - low) + 1e-6 * abs(high)) | ((amounts < 0) & (low > 0))
+        if is_far.any():
+            row = np.where(is_far, beyond, -np.inf).argmax()
+            notify(
+                f"The prediction lies far outside the range of {self.target} in training "
+                f"({low:,.10g} to {high:,.10g}) in {is_far.sum():,} of {len(amounts):,} rows, "
+                f"reaching {amounts[row]:,.7g} in row {row + 1:,}. Check those rows."
+            )
 
 
 def as_floats(matrix: Any) -> np.ndarray:

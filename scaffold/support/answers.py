@@ -48,8 +48,12 @@ class Answers:
         return self.take(np.random.default_rng(0).choice(len(self.actual), most, replace=False))
 
     def perfect(self) -> "Answers":
-        sure = {label: (self.actual == label).astype(float) for label in self.probabilities}
-        return replace(self, predicted=self.actual, probabilities=pd.DataFrame(sure))
+        return self.sure_of(self.actual)
+
+    def sure_of(self, predicted: np.ndarray) -> "Answers":
+        """These answers for the same rows, each with a probability of 1."""
+        sure = {label: (predicted == label).astype(float) for label in self.probabilities}
+        return replace(self, predicted=predicted, probabilities=pd.DataFrame(sure))
 
     def baseline(self, seen: np.ndarray) -> "Answers":
         """What a model must beat: always the mean of `seen`, or always its commonest class."""

@@ -29,6 +29,8 @@ __all__ = ["Run"]
 
 
 class Run:
+    refitting = False  # true while a network learns again, from all rows
+
     def __init__(
         self, settings: Settings, metrics: Sequence[Metric], code: dict[str, bytes]
     ) -> None:
@@ -40,6 +42,7 @@ class Run:
         self.written: set[Path] = set()
         self.writes = True  # under torchrun, only the first process does
         self.about = About()
+        self.refit: str = getattr(self.config, "refit", "no")
         # These are for the report.
         self.users_note = ""
         self.positive: Any = None  # the rarer of two classes
@@ -47,6 +50,8 @@ class Run:
         self.test_rows: pd.DataFrame | None = None  # where each test row came from
         self.test_source: Any = None
         self.test_groups: np.ndarray | None = None
+        self.last_known: np.ndarray | None = None  # in time, the baseline's answers for the test
+        self.series: list[str] = []  # the columns that say whose last known value counts
         self.notes: list[str] = []
         self.warnings: list[dict[str, str]] = []
         self.other_splits: list[dict[str, Any]] = []
@@ -57,6 +62,11 @@ class Run:
         if wanted not in ["auto", *names]:
             raise InputError(f"task.py has no metric {wanted} in METRICS. {suggest(wanted, names)}")
         self.metric = self.metric_named(wanted)
+
+    @property
+    def refits(self) -> bool:
+        """Whether the saved model learns from all rows. In time, the test rows matter most."""
+        return self.refit == "yes" or (self.refit == "auto" and self.split == "time")
 
     def metric_named(self, name: str) -> Metric:
         """The first metric stands in for one that task.py does not have."""
@@ -77,6 +87,8 @@ class Run:
                 f"The target holds {kind}, but task.py is written for {other}. "
                 "For the other task, make another project with scaffold new."
             )
+        if not about.classes:
+            about = replace(about, target_range=[float(labels.min()), float(labels.max())])
         self.about = about
         self.positive = positive_class(labels) if about.classes else None
         if self.config.metric == "auto":
@@ -153,7 +165,7 @@ class Run:
 
     def save_about(self) -> None:
         """With this and the model, the folder can predict."""
-        if (data := Path(self.about.training_data)).is_file():
+        if (data := Path(self.about.training_data)).is_file() and not self.about.training_checksum:
             self.about = replace(self.about, training_checksum=checksum(data))
         facts = vars(self.about).copy()
         for name in PICKLED:

@@ -2,8 +2,8 @@
 
     python tests/benchmarks/table_automl.py FOLDER --autogluon VENV/bin/python
 
-FOLDER holds the public tables named in TABLES, on which nothing was tuned. AutoGluon needs an
-environment of its own, with a CPU build of torch:
+FOLDER holds the public tables named in TUNED, which helped to choose the candidates, and in FRESH,
+which were picked afterwards. AutoGluon needs an environment of its own, with a CPU build of torch:
 
     pip install "autogluon.tabular[lightgbm,catboost]" xgboost-cpu
 
@@ -32,7 +32,7 @@ class Source(NamedTuple):
 
 
 LANTZ = "stedy/Machine-Learning-with-R-datasets"
-TABLES = {
+TUNED = {
     "Carseats.csv": Source("selva86/datasets", "regression", "Sales"),
     "College.csv": Source("selva86/datasets", "regression", "Outstate"),
     "Sacramento.csv": Source("selva86/datasets", "regression", "price"),
@@ -46,6 +46,7 @@ TABLES = {
     "phoneme.csv": Source("jbrownlee/Datasets", "classification", "last"),
     "pima-indians-diabetes.csv": Source("jbrownlee/Datasets", "classification", "last"),
 }
+FRESH = {}
 NO_HEADER = {"phoneme.csv", "pima-indians-diabetes.csv"}
 AUTOGLUON = """
 import sys
@@ -68,24 +69,37 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--autogluon", required=True, type=Path, help="the Python that has it")
     parser.add_argument("--only", nargs="+", default=[""], help="parts of the files' names")
-    parser.add_argument("--seeds", nargs="+", type=int, default=[0])
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1])
     parser.add_argument("--cpu-time", action="store_true", help="judge by it, on a busy machine")
     args = parser.parse_args()
 
-    results = []
+    results = {}
     print(f"{'table':28}   score  AutoGluon   seconds  AutoGluon")
-    for name, source in TABLES.items():
+    for name, source in (TUNED | FRESH).items():
         if any(part in name for part in args.only):
             runs = [compete(args.folder / name, source, seed, args) for seed in args.seeds]
-            results.append(np.mean(runs, axis=0))
-            show(name, *results[-1])
+            results[name] = np.mean(runs, axis=0)
+            show(name, *results[name])
     if not results:
         parser.error("--only matches no table")
-    ours, theirs, our_time, their_time = np.mean(results, axis=0)
-    show("mean", ours, theirs, our_time, their_time)
-    lead, share = ours - theirs, our_time / their_time
-    print(f"lead {lead:+.4f} (above 0), in {share:.2f} of its time (at most 0.5)")
-    raise SystemExit(bool(lead <= 0 or share > 0.5))
+    met = [
+        pool(title, [results[name] for name in names])
+        for title, names in (("fresh", results.keys() & FRESH), ("all", results))
+        if names
+    ]
+    raise SystemExit(not met[-1])
+
+
+def pool(title, results):
+    """Print the means, and say whether they meet the goals. Each table counts as one draw."""
+    ours, theirs, our_time, their_time = np.transpose(results)
+    show(f"mean of {title}, {len(results)} tables", *np.mean(results, axis=0))
+    leads, share = pd.Series(ours - theirs), our_time.sum() / their_time.sum()
+    print(
+        f"lead {leads.mean():+.4f} (above 0), standard error {leads.sem():.4f}, ahead on "
+        f"{(leads > 0).sum()}, in {share:.2f} of its time (at most 0.5)"
+    )
+    return leads.mean() > 0 and share <= 0.5
 
 
 def show(name, ours, theirs, our_time, their_time):
@@ -99,7 +113,7 @@ def compete(path, source, seed, args):
     target = table.columns[-1] if source.target == "last" else source.target
     with tempfile.TemporaryDirectory() as scratch:
         test, ours, our_costs = run_project(Path(scratch, "project"), path, source, seed)
-        table.drop(test).to_csv(Path(scratch, "train.csv"), index=False)
+        table.drop(test).dropna(subset=target).to_csv(Path(scratch, "train.csv"), index=False)
         table.loc[test].drop(columns=target).to_csv(Path(scratch, "test.csv"), index=False)
         classes = "binary" if table[target].nunique() == 2 else "multiclass"
         problem = "regression" if source.task == "regression" else classes

@@ -10,7 +10,8 @@ import pytest
 from helpers import ROOT, assert_clean_code, assert_declared_imports, python, read_tree
 from table_helpers import CASES, TASKS, Project, Run, houses, read_rows, save
 
-MODELS = ["baseline", "linear", "ridge", "polynomial", "forest", "shallow-boosting", "boosting"]
+MODELS = ["baseline", "linear", "ridge", "polynomial", "splines", "svm"]
+MODELS += ["forest", "shallow-boosting", "boosting"]
 RENDERED = ("README.md", "config.toml", "data.py")
 
 
@@ -104,11 +105,13 @@ def test_a_candidate_that_would_not_scale_is_skipped_with_the_reason(tmp_path):
     assert re.search(r"polynomial +skipped. There would be too many squares", run.said)
     assert "There would be too many squares" in run.report
     with project.imported():
-        large = import_module("support.sklearn").TrainingSet(10**6, 40, 1, table["y"])
+        large = import_module("support.sklearn").TrainingSet(
+            10**6, 40, 1, table["y"], np.eye(41, 40)
+        )
         candidates = import_module("models").candidates(0)
         conditional = [name for name in MODELS if hasattr(candidates[name], "skip_if")]
         skipped = [name for name in conditional if candidates[name].reason_to_skip(large)]
-    assert skipped == ["polynomial", "forest"]
+    assert skipped == ["polynomial", "splines", "svm", "forest"]
 
 
 def test_names_stay_text_under_an_ascii_locale(tmp_path):

@@ -64,10 +64,18 @@ def assert_like_one_process(project, device, *flags, within=0.05):
 def test_two_ranks_with_an_odd_batch(new, torchrun, device, args):
     write_table("t.csv", "amount", rows=1003)
     project, flags = new(*args.split()), ("--epochs", 12, "--batch-size", 101)
-    ending = "        main(run.config, run)\n"
+    ending = "main(run.config, Refit(run))\n"
     edit(project / "train.py", ending, f"{ending}    assert not {GLOO_THREADS}\n")
     assert finish(torchrun(project, "--nproc-per-node 2", *flags)).count("epoch 2 ") == 1
     assert_like_one_process(project, device, *flags)
+
+
+def test_two_ranks_refit_together(new, torchrun, device):
+    project = new()
+    said = finish(torchrun(project, "--nproc-per-node 2", "--epochs", 2, "--refit", "yes"))
+    assert said.count("Training again, on all 1,797 rows") == 1
+    [run] = project.glob("runs/*/finished.json")
+    assert read_metrics(run.parent)["refit"]
 
 
 def test_two_nodes_carry_on_after_one_dies(new, torchrun, device):

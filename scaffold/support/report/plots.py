@@ -9,9 +9,11 @@ from ..answers import Answers
 from .page import new_figure
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 MOST_CLASSES = 20  # more would be unreadable
+CHARACTERS = 30  # that fit side by side under a plot of half the page's width
 
 
 def plot_answers(answers: Answers) -> "Figure":
@@ -36,6 +38,16 @@ def plot_errors(figure: "Figure", answers: Answers) -> None:
     right.plot(predicted, actual - predicted, ".", alpha=0.5, rasterized=True)
     right.axhline(0, color="black", linewidth=1)
     right.set(title="Residuals", xlabel="predicted", ylabel="actual - predicted")
+    for axes in (left, right):
+        write_in_full(axes)
+
+
+def write_in_full(axes: "Axes") -> None:
+    """Ticks such as 250,000, with no offset or power of ten, and as few as their length needs."""
+    longest = max(len(f"{tick:,.10g}") for tick in axes.get_xticks())
+    axes.locator_params(axis="x", nbins=max(1, min(8, CHARACTERS // (longest + 3))))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:z,.10g}")
 
 
 def plot_confusion(figure: "Figure", answers: Answers, columns: int) -> None:

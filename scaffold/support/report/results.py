@@ -16,21 +16,23 @@ from ..runs import Run
 from ..thresholds import threshold_of
 from .page import Grid, make_page
 from .plots import plot_answers
-from .rehearsal import rehearse
 from .summary import shown, summarize
 
 MOST_TRAINING_ROWS = 100_000  # enough to compare with the test rows
 SETS = ("train", "validation", "cross_validation", "test", "baseline")
 
 
-def write_results(run: Run, sets: dict[str, Answers], opening: str, **facts: Any) -> None:
+def write_results(
+    run: Run, sets: dict[str, Answers], opening: str, refit_rows: int, **facts: Any
+) -> None:
     """`sets` has the answers for "train", and for those others of SETS that the run has."""
     scored = sets.get("test", sets["train"])
-    run.save_about()
-    rehearse(run, scored)
     for name in run.settings.unread():
         run.remarks.append(f"The setting {name} had no effect: training did not read it.")
-    sets = sets | {"baseline": scored.baseline(sets["train"].actual)}
+    constant = scored.baseline(sets["train"].actual)
+    sets = sets | {"constant": constant, "baseline": constant}
+    if run.last_known is not None and len(run.last_known) == len(scored.actual) and "test" in sets:
+        sets["baseline"] = scored.sure_of(run.last_known)
     sets["train"] = sets["train"].sample(MOST_TRAINING_ROWS)
 
     results: dict[str, Any] = {
@@ -39,12 +41,20 @@ def write_results(run: Run, sets: dict[str, Answers], opening: str, **facts: Any
         **facts,
         "metric": name_of(run.metric),
         "split": run.split,
+        "refit": refit_rows > 0,
         "test": {},
     }
     for kind in SETS:
         if kind in sets:
             results[kind] = measure_all(run.metrics, sets[kind])
     summary = [opening, *summarize(run, sets, results), *run.remarks]
+    if refit_rows:
+        summary.append(
+            f"After the test, the model was fitted again on all {refit_rows:,} rows, and "
+            "predict.py uses that one. The figures here are those of the first fit."
+        )
+    elif run.refits and "test" in sets:
+        summary.append("train.py has no step that refits, so predict.py uses the tested model.")
     sections: dict[str, Any] = {"Metrics": metrics_grid(run, results)}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "A single label|The number of unique classes")

@@ -40,7 +40,7 @@ def summarize(run: Run, sets: Mapping[str, Answers], results: dict[str, Any]) ->
     name, title = name_of(run.metric), title_of(run.metric)
     if "test" not in sets:
         return ["No rows were held out, so there is no test of how the model does on new data."]
-    test, baseline = sets["test"], sets["baseline"]
+    test, constant = sets["test"], sets["constant"]
     rows = len(test.actual)
     if rows < 30:
         run.warn("few_test_rows", f"With only {rows} test rows, this is a rough estimate.")
@@ -48,16 +48,24 @@ def summarize(run: Run, sets: Mapping[str, Answers], results: dict[str, Any]) ->
         run.warn("no_score", f"These test rows give no {title}: they lack a class that it needs.")
         return class_sentences(run, test) if test.has_classes else []
 
-    figure, guess = results["test"][name], results["baseline"].get(name, math.nan)
+    always = repr(constant.predicted.tolist()[0]) if test.has_classes else "the training mean"
+    guesses = {f"Always answering {always}": constant}
+    if sets["baseline"] is not constant:
+        whose = f" of each {' and '.join(run.series)}" if run.series else ""
+        guesses = {f"Repeating the last known value{whose}": sets["baseline"], **guesses}
+    scores = {words: measure(run.metric, answers) for words, answers in guesses.items()}
+    sign = direction(run.metric, test)
+    hardest = max(scores, key=lambda words: sign * scores[words])
+    figure, guess, baseline = results["test"][name], scores[hardest], guesses[hardest]
+
     interval = bootstrap(run, test, baseline)
     results["interval"] = {"metric": name, "low": interval.low, "high": interval.high}
     which = "the latest" if run.split == "time" else "the"
-    always = repr(baseline.predicted.tolist()[0]) if test.has_classes else "the training mean"
     verdict = (
         f"On {which} {rows:,} test rows, which the model never saw, {title} is {shown(figure)} "
         f"(95% interval {shown(interval.low)} to {shown(interval.high)}). "
-        f"Always answering {always} gives {shown(guess)}."
     )
+    verdict += " ".join(f"{words} gives {shown(score)}." for words, score in scores.items())
     sentences = [verdict]
     if test.has_classes:
         sentences += class_sentences(run, test)
@@ -65,7 +73,6 @@ def summarize(run: Run, sets: Mapping[str, Answers], results: dict[str, Any]) ->
         error = shown(np.abs(test.actual - test.predicted).mean())
         sentences.append(f"A prediction of {run.about.target} is off by {error} on average.")
 
-    sign = direction(run.metric, test)
     if sign * figure <= sign * guess:
         run.warn("no_better_than_baseline", "The model does no better than the baseline.")
     elif not interval.beats_baseline or skill(run.metric, test, baseline) < 0.01:
@@ -74,7 +81,7 @@ def summarize(run: Run, sets: Mapping[str, Answers], results: dict[str, Any]) ->
     elif results["test"].get("r2", 0) < 0:
         message = "R2 is below 0: the model does no better than a baseline that knew the test mean."
         run.warn("no_better_than_baseline", message)
-    return sentences + overfitting(run, sets["train"], test, baseline)
+    return sentences + overfitting(run, sets["train"], test, constant)
 
 
 def class_sentences(run: Run, test: Answers) -> list[str]:

@@ -4,12 +4,15 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
+
+from .ngrams import NGRAMS, SCORES
 
 
 class TrainingSet(NamedTuple):
@@ -19,13 +22,22 @@ class TrainingSet(NamedTuple):
     inputs: int  # the columns after preprocessing, where each label of a category is one
     classes: int  # 1 for an amount
     y: pd.Series
+    X: Any  # the matrix that the candidate would get, for most of the rows
 
 
 class Candidate(NamedTuple):
-    """A model that sits out if one of the conditions holds. Its docstring gives the reason."""
+    """A model that sits out if one of the conditions holds. Its docstring gives the reason.
+
+    With `ngrams`, it gets a sparse matrix that holds the n-grams of prose, and not their scores.
+    """
 
     model: Any
     skip_if: Sequence[Callable[[TrainingSet], bool]] = ()
+    ngrams: bool = False
+
+    @property
+    def matrix(self) -> str:
+        return NGRAMS if self.ngrams else SCORES
 
     def reason_to_skip(self, data: TrainingSet) -> str:
         for condition in self.skip_if:
@@ -39,14 +51,26 @@ class Candidate(NamedTuple):
 
 
 def as_candidate(item: Any) -> Candidate:
-    model, conditions = item if isinstance(item, Candidate) else (item, ())
-    return Candidate(with_probabilities(model), conditions)
+    candidate = item if isinstance(item, Candidate) else Candidate(item)
+    return candidate._replace(model=with_probabilities(candidate.model))
+
+
+class Calibrated(CalibratedClassifierCV):
+    """Calibration needs each class in each of its folds, so a tiny class's rows are repeated."""
+
+    def fit(self, X: Any, y: Any, **options: Any) -> Any:
+        labels, counts = np.unique(y, return_counts=True)
+        rows = np.flatnonzero(np.isin(y, labels[counts < self.cv]))
+        if len(rows) > 0:
+            rows = np.append(np.arange(len(y)), np.tile(rows, self.cv - 1))
+            X, y = X[rows], np.asarray(y)[rows]
+        return super().fit(X, y, **options)
 
 
 def with_probabilities(model: Any) -> Any:
     """A classifier such as SVC gives none by itself."""
     if is_classifier(model) and not hasattr(model, "predict_proba"):
-        return CalibratedClassifierCV(model, cv=3, ensemble=False)
+        return Calibrated(model, cv=3, ensemble=False)
     return model
 
 

@@ -1,14 +1,13 @@
 """Chooses a model by cross-validation. It is given the training rows and never sees the test."""
 
 import math
-import time
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.ensemble import VotingRegressor
+from sklearn.pipeline import make_pipeline
+from threadpoolctl import threadpool_limits
 
 from ..answers import Answers, direction, measure
 from ..core.errors import InputError
@@ -16,20 +15,15 @@ from ..core.spelling import suggest
 from ..report.page import Grid
 from ..report.summary import shown, title_of
 from ..runs import Run
-from ..tables.estimators import answers_of, joined, squared_error
+from ..tables.estimators import joined, squared_error
 from ..tables.table import Data
 from ..thresholds import choose_weights, decide
 from .blend import Classifier, cross_validate_blend, find_shares
-from .candidates import (
-    Candidate,
-    TrainingSet,
-    as_candidate,
-    choices_of,
-    has_own_threshold,
-    in_words,
-)
+from .candidates import Candidate, as_candidate, has_own_threshold
+from .ngrams import Matrices, Pick, preprocessors_in
+from .trials import Trial, cross_validate
 
-MOST_ROWS = 50_000  # enough to rank the candidates; the winner then learns from every row
+FEW_ROWS = 20_000
 AUTO, BLEND = "auto", "blend"
 
 
@@ -43,19 +37,6 @@ class Comparison:
     grid: Grid | None = None
 
 
-@dataclass
-class Trial:
-    """One candidate's way through the folds."""
-
-    folds: list[Answers] = field(default_factory=list)
-    choices: Counter[str] = field(default_factory=Counter)
-    seconds: float = 0.0
-    remark: str = ""
-    class_weights: list[float] | None = None
-    score: float = math.nan
-    fold_scores: np.ndarray = field(default_factory=lambda: np.zeros(0))
-
-
 def compare(models: dict[str, Any], preprocessor: Any, data: Data, run: Run) -> Comparison:
     wanted = run.config.model
     if wanted not in [AUTO, *models]:
@@ -66,15 +47,19 @@ def compare(models: dict[str, Any], preprocessor: Any, data: Data, run: Run) -> 
     baselines = [name for name in candidates if candidates[name].is_baseline]
     if wanted != AUTO:
         candidates = {name: c for name, c in candidates.items() if name in [wanted, *baselines]}
-    models = {name: candidate.model for name, candidate in candidates.items()}
+        if candidates[wanted].matrix not in preprocessors_in(preprocessor):
+            raise InputError(f"The candidate {wanted} needs the n-grams of a column of prose.")
 
+    if len(data.train) < FEW_ROWS:  # threads would mostly wait, and far longer on a busy machine
+        threadpool_limits(1)
     trials = cross_validate(candidates, preprocessor, data, run)
     run.settings.refuse_idle_flags()
     if not trials and wanted == AUTO:
-        simplest = next((name for name in models if name not in baselines), "NAME")
+        simplest = next((name for name in candidates if name not in baselines), "NAME")
         raise InputError(f"There are too few rows or groups to compare on. Try --model {simplest}.")
     if not trials:
-        return Comparison(wanted, preprocessor, models[wanted], {wanted: 1.0})
+        winner = assemble(candidates, {wanted: 1.0}, preprocessor, run)
+        return Comparison(wanted, preprocessor, winner, {wanted: 1.0})
     tried = [name for name, trial in trials.items() if trial.folds]
     if not tried:
         raise InputError("No candidate suits this table. Name one with --model, or add one.")
@@ -86,64 +71,15 @@ def compare(models: dict[str, Any], preprocessor: Any, data: Data, run: Run) -> 
         trials[BLEND] = Trial(folds, remark=mix)
     for name, trial in trials.items():
         if trial.folds:
-            score(trial, run, name not in baselines and not has_own_threshold(models.get(name)))
+            has_own = name in candidates and has_own_threshold(candidates[name].model)
+            score(trial, run, may_tune=name not in baselines and not has_own)
 
     name = pick(trials, rivals, run)
     shares = shares if name == BLEND else {name: 1.0}
     run.about = replace(run.about, class_weights=trials[name].class_weights)
     grid = show(trials, name, run)
-    winner = assemble(models, shares, run)
+    winner = assemble(candidates, shares, preprocessor, run)
     return Comparison(name, preprocessor, winner, shares, joined(trials[name].folds), grid)
-
-
-def cross_validate(
-    candidates: dict[str, Candidate], preprocessor: Any, data: Data, run: Run
-) -> dict[str, Trial]:
-    rows = data.train
-    if len(rows) > MOST_ROWS:
-        run.note(f"Comparing the models on {MOST_ROWS:,} of the {len(rows):,} training rows.")
-        rows = np.sort(np.random.default_rng(run.config.seed).choice(rows, MOST_ROWS, False))
-    folds = data.table.splitter.folds(rows, run.config.folds)
-    print(f"Cross-validating on {len(folds)} folds by {title_of(run.metric)}", end="", flush=True)
-
-    trials: dict[str, Trial] = {}
-    reasons: dict[str, str] = {}
-    for kept, held in folds:
-        # Each fold fits its own preprocessor, so that nothing is learned from the rows it scores.
-        (X_kept, y_kept), (X_held, y_held) = data.table.take(kept), data.table.take(held)
-        prepare = clone(preprocessor)
-        x_kept = prepare.fit_transform(X_kept, y_kept)
-        x_held = prepare.transform(X_held)
-        if not trials:
-            classes, y = len(run.about.classes) or 1, data.table.y.iloc[data.train]
-            facts = TrainingSet(len(data.train), x_kept.shape[1], classes, y)
-            reasons = {name: item.reason_to_skip(facts) for name, item in candidates.items()}
-            trials = start_trials(reasons, run.config.model)
-        for name, trial in trials.items():
-            if not trial.remark:
-                began = time.perf_counter()
-                try:
-                    model = clone(candidates[name].model).fit(x_kept, y_kept)
-                except ValueError as error:
-                    cause = reasons[name] or str(error).strip()
-                    raise InputError(f"\nThe candidate {name} cannot learn here. {cause}") from None
-                trial.folds.append(answers_of(run, model, x_held, y_held))
-                trial.choices[in_words(choices_of(model))] += 1
-                trial.seconds += time.perf_counter() - began
-        print(".", end="", flush=True)
-    print()
-    for trial in trials.values():
-        if any(trial.choices):
-            trial.remark = f"most folds chose {trial.choices.most_common(1)[0][0]}"
-    return trials
-
-
-def start_trials(reasons: dict[str, str], wanted: str) -> dict[str, Trial]:
-    """A candidate that does not suit the table is skipped, unless it was asked for by name."""
-    return {
-        name: Trial(remark=f"skipped. {reason}" if reason and name != wanted else "")
-        for name, reason in reasons.items()
-    }
 
 
 def score(trial: Trial, run: Run, may_tune: bool) -> None:
@@ -179,8 +115,14 @@ def variance(folds: list[Answers]) -> float:
     return squared_error(answers.baseline(answers.actual))
 
 
-def assemble(models: dict[str, Any], shares: dict[str, float], run: Run) -> Any:
-    members, weights = [(name, models[name]) for name in shares], list(shares.values())
+def assemble(
+    candidates: dict[str, Candidate], shares: dict[str, float], preprocessor: Any, run: Run
+) -> Any:
+    """The winner as one model. The preprocessor then makes only the matrices that it reads."""
+    members, weights = [(name, candidates[name].model) for name in shares], list(shares.values())
+    if isinstance(preprocessor, Matrices):
+        preprocessor.set_params(wanted=sorted({candidates[name].matrix for name in shares}))
+        members = [(n, make_pipeline(Pick(candidates[n].matrix), model)) for n, model in members]
     classes, class_weights = run.about.classes, run.about.class_weights
     if len(members) == 1 and class_weights is None:
         return members[0][1]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
-from sklearn.impute import SimpleImputer
+from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import (
     MaxAbsScaler,
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 MOST_SHOWN = 20
 MOST_CLASSES = 6
 SCALERS = (StandardScaler, MinMaxScaler, MaxAbsScaler, RobustScaler)
-KEEPING_UNITS = (SimpleImputer, OneHotEncoder, TextScores)
+KEEPING_UNITS = (SimpleImputer, MissingIndicator, OneHotEncoder, TextScores)
 
 
 def coefficients(steps: list[Any]) -> pd.DataFrame | None:
@@ -110,7 +110,7 @@ def plot_importance(run: Run, model: Pipeline, X: pd.DataFrame, y: pd.Series) ->
     if X.shape[1] > 200:
         return f"Not measured, because shuffling each of {X.shape[1]:,} columns takes long."
     random = np.random.default_rng(run.config.seed)
-    rows = random.permutation(len(X))[: min(2000, 30_000 // X.shape[1])]
+    rows = random.permutation(len(X))[: min(2000, 20_000 // X.shape[1])]
     X, y = X.iloc[rows], y.iloc[rows]
     # All the shuffled copies go through the model in one call, which is many times quicker.
     copies = [X]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from ..answers import Answers, measure, measure_all
 from ..report.summary import shown, skill, title_of
@@ -25,6 +25,7 @@ FOLDS = 4
 FEWEST_GROUPS = 10
 RUNS = 20  # of neighbouring rows
 NOTICEABLE, SERIOUS = 0.03, 0.25  # of the way from the baseline to a perfect score
+GROWTH = 1.5  # of the squared error, from a known group to a new one
 NEIGHBOURS = "neighbouring rows"
 
 
@@ -83,8 +84,8 @@ def strongest_dependence(run: Run, data: Data) -> Finding | None:
     )
     if X.empty:
         return None
-    kind = ExtraTreesClassifier if run.about.classes else ExtraTreesRegressor
-    forest = kind(n_estimators=20, max_features=min(X.shape[1], 10), random_state=0)
+    kind = RandomForestClassifier if run.about.classes else RandomForestRegressor
+    forest = kind(n_estimators=20, max_features=min(X.shape[1], 6), random_state=0)
     findings, controls = [], {}
     for by, groups in possible_groups(run, data):
         rows = sample(data.train, groups, PROBE_ROWS)
@@ -101,7 +102,7 @@ def strongest_dependence(run: Run, data: Data) -> Finding | None:
         if new is None:
             continue
         drop = (squared_error(new) - squared_error(known)) / variance
-        if squared_error(new) > 1.5 * squared_error(known) and drop > NOTICEABLE:
+        if squared_error(new) > GROWTH * squared_error(known) and drop > NOTICEABLE:
             findings.append(Finding(by, groups, known, new, drop))
     # A column says more than "neighbours" does, so it wins unless it explains far less.
     return max(findings, key=lambda f: f.drop / (2 if f.by == NEIGHBOURS else 1), default=None)
@@ -115,13 +116,28 @@ def possible_groups(run: Run, data: Data) -> Iterator[tuple[str, np.ndarray]]:
         return
     y = table.y
     y = (y == y.iloc[data.train].mode()[0]).astype(float) if run.about.classes else y
-    found = {}
+    rows = data.train[:MODEL_ROWS]
+    numbers = table.X.select_dtypes("number").iloc[rows, :100]
+    found, shares = {}, {}
     for name in table.frame.columns[:200]:
-        if name not in data.table.split_columns and data.table.features.roles.get(name) != "text":
-            groups = groups_in(table.frame[name], y, data.train)
-            if groups is not None:
-                found[f"{name} prefix" if is_id(table.frame[name]) else name] = groups
-    shares = {name: share_between(found[name][data.train], y[data.train]) for name in found}
+        values = table.frame[name]
+        if name in table.split_columns or table.features.roles.get(name) == "text":
+            continue
+        if (groups := groups_in(values, data.train)) is None:
+            continue
+        # A subject's own level may show only beside the other columns, such as its age.
+        targets = [
+            y.iloc[rows],
+            unexplained(y.iloc[rows], numbers.drop(columns=name, errors="ignore")),
+        ]
+        is_number = pd.api.types.is_numeric_dtype(values)
+        targets = [each for each in targets if not (is_number and is_smooth(groups[rows], each))]
+        if targets:
+            by = f"{name} prefix" if is_id(values) else name
+            found[by], shares[by] = (
+                groups,
+                max(share_between(groups[rows], each) for each in targets),
+            )
     for name in sorted(shares, key=lambda name: -round(shares[name], 2))[:3]:
         if shares[name] > 0.1:
             yield name, found[name]
@@ -145,7 +161,7 @@ def is_sorted(numbers: pd.DataFrame, classes: np.ndarray) -> bool:
     return bool(one_way.any())
 
 
-def groups_in(values: pd.Series, y: pd.Series, rows: Rows) -> np.ndarray | None:
+def groups_in(values: pd.Series, rows: Rows) -> np.ndarray | None:
     """A number for each row's group, if the column can be read as naming groups."""
     head = values.iloc[:20_000]
     is_number = pd.api.types.is_numeric_dtype(values)
@@ -159,11 +175,21 @@ def groups_in(values: pd.Series, y: pd.Series, rows: Rows) -> np.ndarray | None:
         return None
     if sizes.max() > len(rows) / 3:
         return None
-    # An age or an hour is a quantity, and no name: values next to each other behave alike.
-    means = y[rows].groupby(codes[rows]).mean().to_numpy()
-    if is_number and np.mean(np.diff(means) ** 2) <= means.var():
-        return None
     return codes
+
+
+def is_smooth(groups: np.ndarray, y: pd.Series) -> bool:
+    """An age or an hour is a quantity, and no name: values next to each other behave alike."""
+    means = y.groupby(groups).mean().to_numpy()
+    return bool(np.mean(np.diff(means) ** 2) <= means.var())
+
+
+def unexplained(y: pd.Series, numbers: pd.DataFrame) -> pd.Series:
+    """The residuals of a linear model, which is fitted to a sample of the rows."""
+    x = np.column_stack([np.ones(len(y)), ((numbers - numbers.mean()) / numbers.std()).fillna(0)])
+    some = slice(None, None, 1 + len(y) // PROBE_ROWS)
+    weights = np.linalg.lstsq(x[some], y.iloc[some], rcond=None)[0]
+    return pd.Series(y - x @ weights)
 
 
 def is_id(values: pd.Series) -> bool:

@@ -13,6 +13,7 @@ from ..report.rehearsal import ROWS
 from ..runs import Run, as_array
 from ..splits import Rows
 from .dependence import measure_dependence
+from .series import find_series, last_known, one_row_at_a_time
 from .table import Data, Table
 from .text import telling_ngrams
 
@@ -26,7 +27,7 @@ def describe_table(table: Table, train: Rows, test: Rows, run: Run) -> About:
             "The table must keep all its rows. To leave some out, take their numbers out of the "
             "training rows in data.py, as in: train = train[table.y[train] < 1000]"
         )
-    if np.isin(train, test).any():
+    if np.isin(train, test).any() and not run.refitting:
         raise InputError("Some rows are both training and test rows. Check the split in data.py.")
     labels = as_array(table.y)
     about = About(
@@ -43,7 +44,8 @@ def describe_table(table: Table, train: Rows, test: Rows, run: Run) -> About:
         run.test_groups = (table.splitter.line_up(test) * TIME_BLOCKS).astype(int)
     elif table.splitter.groups is not None:
         run.test_groups = table.splitter.groups[test]
-    review(run, Data(table, train, test, about))
+    series = set_baseline(run, table, test)
+    review(run, Data(table, train, test, about), series)
     return about
 
 
@@ -52,8 +54,9 @@ def describe_for_network(
 ) -> tuple[About, np.ndarray]:
     """The same, with the fitted preprocessor. Also table.y as a network's targets."""
     about = replace(describe_table(table, train, test, run), preprocessor=preprocessor)
-    measure_dependence(run, Data(table, train, test, about))
-    run.sections.update(telling_ngrams(preprocessor))
+    if not run.refitting:
+        measure_dependence(run, Data(table, train, test, about))
+        run.sections.update(telling_ngrams(preprocessor, *table.take(train)))
     if about.classes:
         return about, pd.Index(about.classes).get_indexer(pd.Index(table.y)).astype(np.int64)
     mean, std = float(table.y.iloc[train].mean()), float(table.y.iloc[train].std()) or 1.0
@@ -61,7 +64,21 @@ def describe_for_network(
     return replace(about, target_mean=mean, target_std=std), as_floats(standardised)
 
 
-def review(run: Run, data: Data) -> None:
+def set_baseline(run: Run, table: Table, test: Rows) -> list[str]:
+    """In time, a model must beat the last known value. Returns the columns that name a series."""
+    times = table.splitter.times
+    if times is None or len(test) == 0:
+        return []
+    known = np.setdiff1d(np.arange(len(times)), test)
+    series = find_series(table, times, known)
+    if series or not run.about.classes:  # one last class for all rows would be too easy to beat
+        run.last_known = as_array(last_known(table, times, series, known, test))
+        run.series = series
+    side_by_side = not one_row_at_a_time(table, times, [], known)
+    return series if side_by_side and one_row_at_a_time(table, times, series, known) else []
+
+
+def review(run: Run, data: Data, series: list[str]) -> None:
     table = data.table
     run.note(how_it_was_split(run, data))
     if run.about.classes:
@@ -75,7 +92,7 @@ def review(run: Run, data: Data) -> None:
             f"{others.min():.6g} and {others.max():.6g}. It sways the model and every score. "
             "If it is a typing error, correct it in the table.",
         )
-    review_leaks(run, data)
+    review_leaks(run, data, series)
 
 
 def how_it_was_split(run: Run, data: Data) -> str:
@@ -112,15 +129,15 @@ def review_classes(run: Run, data: Data) -> None:
         run.warn("unlearned_class", f"No training row teaches the class {names}.")
 
 
-def review_leaks(run: Run, data: Data) -> None:
-    """A date or a count of weeks may well explain a trend, and a lone feature is no surprise."""
+def review_leaks(run: Run, data: Data, series: list[str]) -> None:
+    """A date may well explain a trend, and a series its level. A lone feature is no surprise."""
     names = [
         name for name, role in data.table.features.roles.items() if role in ("number", "category")
     ]
     names = [
         name
         for name in names
-        if name not in data.table.split_columns and not counts(data.table.X[name])
+        if name not in [*data.table.split_columns, *series] and not counts(data.table.X[name])
     ]
     if not names or len(data.table.features.roles) == 1:
         return

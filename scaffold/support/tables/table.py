@@ -1,6 +1,5 @@
 """A table with its features, and which of its rows must stay together in a split."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from ..about import About, Inputs
 from ..core.errors import InputError
 from ..runs import as_array
 from ..splits import Rows, Split, Splitter
+from .copies import find_copies, merged
 from .features import AddFeatures, Features, PlainRows, find_features
 
 
@@ -24,7 +24,7 @@ class Table:
     splitter: Splitter
     frame: pd.DataFrame  # every column but the target, also those that are no features
     features: Features
-    copies: np.ndarray | None  # rows that are exact copies have the same number
+    copies: np.ndarray | None  # rows that copy each other have the same number
     file_rows: np.ndarray  # where each row stands among the file's data rows, from 0
     lines: np.ndarray  # the same as an editor counts
     cells: pd.DataFrame  # the rows as predict.py would be given them
@@ -36,6 +36,14 @@ class Table:
         """Two arrays of row numbers. Unlike in scikit-learn's, groups and time are respected."""
         return self.splitter.hold_out(np.arange(len(self.y)), test_size)
 
+    def split_by_group(self, groups: np.ndarray) -> None:
+        """Groups that share a copied row count as one, unless that would join most of the table."""
+        self.splitter.groups = groups
+        if self.copies is not None:
+            joined = merged([groups, self.copies], len(groups))
+            if np.bincount(joined).max() <= len(groups) / 3:
+                self.splitter.groups = joined
+
     def take(self, rows: Rows) -> tuple[pd.DataFrame, pd.Series]:
         return self.X.iloc[rows], self.y.iloc[rows]
 
@@ -45,6 +53,10 @@ class Data(NamedTuple):
     train: Rows
     test: Rows
     about: About
+
+    @property
+    def all(self) -> Rows:
+        return np.concatenate([self.train, self.test])
 
 
 def make_table(
@@ -67,7 +79,7 @@ def make_table(
     frame, y = frame.reset_index(drop=True).rename(columns=str), y.reset_index(drop=True)
     own_roles = roles or {name: role_of(frame[name]) for name in frame.columns}
     features, X = find_features(frame, add_features, own_roles, in_time)
-    copies = find_copies(frame, y)
+    copies = find_copies(frame, X, y)
     splitter = Splitter(seed, None if task == "regression" else as_array(y), groups=copies)
     return Table(
         X=X,
@@ -87,28 +99,3 @@ def role_of(values: pd.Series) -> str:
     if pd.api.types.is_datetime64_any_dtype(values):
         return "calendar"
     return "number" if values.dtype.kind in "fiu" else "category"
-
-
-def find_copies(columns: pd.DataFrame, target: pd.Series) -> np.ndarray | None:
-    """A row in training with its copy in the test would reward memorising, so group them.
-
-    This looks at the file and not at the features, so choosing features moves no test row.
-    """
-    rows = len(target)
-    kinds = {name: columns[name].nunique(dropna=False) for name in columns}
-    telling = [name for name in columns if kinds[name] < rows or has_fractions(columns[name])]
-    possible_rows = math.prod(int(kinds[name]) for name in telling) * int(target.nunique())
-    if not telling or possible_rows <= 5 * rows:
-        return None  # with so few possible rows, repeats are natural
-    inputs = pd.util.hash_pandas_object(columns[telling], index=False)
-    whole_rows = pd.DataFrame({"inputs": inputs, "target": target})
-    groups = whole_rows.groupby(["inputs", "target"], sort=False).ngroup().to_numpy()
-    # A row that is this common will also come in new data, so both sides get their share of it.
-    common = inputs.map(inputs.value_counts()).to_numpy() > max(5, rows / 200)
-    groups = np.where(common, -1 - np.arange(rows), groups)
-    return groups if len(pd.unique(groups)) < rows else None
-
-
-def has_fractions(values: pd.Series) -> bool:
-    """A column that never repeats is an ID, unless it holds measurements."""
-    return pd.api.types.is_float_dtype(values) and bool((values % 1 > 0).any())

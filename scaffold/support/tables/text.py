@@ -12,6 +12,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from ..report.page import Grid
 
 FOLDS = 5
+REPORT_ROWS, REPORT_CLASSES = 10_000, 20
 
 
 class TextScores(TransformerMixin, BaseEstimator):
@@ -33,14 +34,13 @@ class TextScores(TransformerMixin, BaseEstimator):
         for name in X.columns:
             vectorizer = clone(self.vectorizer)
             ngrams = vectorizer.fit_transform(X[name])
-            model = Ridge(alpha=1.0, solver="lsqr", tol=1e-3)
-            self.models_[name] = vectorizer, clone(model).fit(ngrams, targets)
+            self.models_[name] = vectorizer, ridge().fit(ngrams, targets)
             copies = pd.factorize(X[name])[0]
             if copies.max() == 0:  # one text in every row says nothing
                 scores.append(self.models_[name][1].predict(ngrams))
                 continue
             folds = GroupKFold(min(FOLDS, copies.max() + 1))
-            scores.append(cross_val_predict(model, ngrams, targets, groups=copies, cv=folds))
+            scores.append(cross_val_predict(ridge(), ngrams, targets, groups=copies, cv=folds))
         return np.column_stack(scores)
 
     def transform(self, X: pd.DataFrame) -> np.ndarray:
@@ -54,6 +54,10 @@ class TextScores(TransformerMixin, BaseEstimator):
         return np.array(names, dtype=object)
 
 
+def ridge() -> Ridge:
+    return Ridge(alpha=1.0, solver="lsqr", tol=1e-3)
+
+
 def as_numbers(y: pd.Series) -> pd.DataFrame:
     """An amount scaled, or a column of 0 and 1 for each class. Two classes need only one."""
     if pd.api.types.is_float_dtype(y):
@@ -61,22 +65,32 @@ def as_numbers(y: pd.Series) -> pd.DataFrame:
     return pd.get_dummies(y, drop_first=y.nunique() == 2, dtype=float)
 
 
-def telling_ngrams(preprocessor: Any) -> dict[str, Grid]:
-    """For the report: the n-grams that weigh most in each column of prose."""
-    if not isinstance(preprocessor, ColumnTransformer):
-        return {}
+def prose_steps(preprocessor: Any) -> list[tuple[Any, str]]:
+    """Each column of prose that the preprocessor scores, after its vectorizer."""
+    steps = preprocessor.transformers if isinstance(preprocessor, ColumnTransformer) else []
+    return [
+        (step.vectorizer, name)
+        for _, step, names in steps
+        if isinstance(step, TextScores) and isinstance(names, list)
+        for name in names
+    ]
+
+
+def telling_ngrams(preprocessor: Any, X: pd.DataFrame, y: pd.Series) -> dict[str, Grid]:
+    """For the report: the n-grams that weigh most in a linear model of each column of prose."""
     sections = {}
-    for scores in preprocessor.named_transformers_.values():
-        for name, (vectorizer, model) in getattr(scores, "models_", {}).items():
-            ngrams = [ngram.split("__", 1)[-1] for ngram in vectorizer.get_feature_names_out()]
-            weights = dict(zip(scores.targets_, np.atleast_2d(model.coef_), strict=True))
-            rows = [["points", "n-grams"]]
-            for target, weight in list(weights.items())[:20]:
-                rows.append([f"to a higher {target}" if target == "amount" else f"to {target}"])
-                rows[-1].append(heaviest(ngrams, weight))
-                if len(weights) == 1:
-                    rows.append(["the other way", heaviest(ngrams, -weight)])
-            sections[f"The most telling n-grams of {name}"] = Grid(rows, ends_in_words=True)
+    for step, name in prose_steps(preprocessor):
+        some = slice(None, None, 1 + len(y) // REPORT_ROWS)
+        vectorizer, targets = clone(step), as_numbers(y.iloc[some]).iloc[:, :REPORT_CLASSES]
+        model = ridge().fit(vectorizer.fit_transform(X[name].iloc[some]), targets)
+        ngrams = [ngram.split("__", 1)[-1] for ngram in vectorizer.get_feature_names_out()]
+        rows = [["points", "n-grams"]]
+        for target, weights in zip(targets, np.atleast_2d(model.coef_), strict=True):
+            rows.append([f"to a higher {target}" if target == "amount" else f"to {target}"])
+            rows[-1].append(heaviest(ngrams, weights))
+            if targets.shape[1] == 1:
+                rows.append(["the other way", heaviest(ngrams, -weights)])
+        sections[f"The most telling n-grams of {name}"] = Grid(rows, ends_in_words=True)
     return sections
 
 

@@ -20,6 +20,7 @@ from ..answers import Answers, Metric, direction, measure, name_of
 from ..core.errors import InputError
 from ..core.spreadsheets import write_overview
 from ..predicting.plain_rows import Arrays
+from ..report.rehearsal import rehearse
 from ..report.results import write_results
 from ..runs import Run
 from ..settings import Settings
@@ -39,6 +40,11 @@ def as_number(value: Tensor | float) -> float:
     return float(value.item() if isinstance(value, Tensor) else value)
 
 
+def check_loss(loss: float, epoch: int) -> None:
+    if not math.isfinite(loss):
+        raise InputError(f"The loss became NaN or infinite in epoch {epoch}. Try a lower --lr.")
+
+
 class Evaluation:
     """The model's scores for a set of rows, the right answers, and the loss between them."""
 
@@ -52,6 +58,7 @@ class Training(Run):
     # `describe` sets these.
     first_inputs: Tensor
     targets: Tensor
+    training_rows: int
     batches: int  # in an epoch
     # `epochs` sets these.
     model: nn.Module
@@ -71,6 +78,8 @@ class Training(Run):
         self.earlier: dict[str, Any] | None = None  # the model.pt of --start-from
         self.test_images: Any = None  # for the report, if the test set does not hold images itself
         self.others: list[Any] = []  # what a checkpoint saves besides the model
+        self.results: tuple[dict[str, Answers], str] | None = None  # the test's, until reported
+        self.refit_rows = 0
         self.began = self.lr = 0.0  # the present epoch's start, and its learning rate
 
     @property
@@ -112,7 +121,8 @@ class Training(Run):
                 "may already know the new test rows. Undo that, or leave out --start-from."
             )
         config = self.config
-        self.batches = max(1, length_of(train) // config.values().get("batch_size", 1))
+        self.training_rows = length_of(train)
+        self.batches = max(1, self.training_rows // config.values().get("batch_size", 1))
         if config.epochs == 0:
             config.epochs = min(math.ceil(config.steps / self.batches), config.max_epochs)
         seed_everything(config.seed)
@@ -147,7 +157,7 @@ class Training(Run):
         if self.earlier is None:
             return
         try:
-            self.model.load_state_dict(self.earlier["weights"])
+            self.model.load_state_dict(self.earlier["weights" if self.refitting else "tested"])
         except RuntimeError:
             raise InputError(
                 "Cannot start from that run: its network has other layers. "
@@ -161,8 +171,7 @@ class Training(Run):
         if not self.state["history"]:
             self.check_first_epoch(validation)
         train_loss = sum(gather(as_number(train_loss))) / PROCESSES
-        if not math.isfinite(train_loss + validation.loss):
-            raise InputError(f"The loss became NaN or infinite in epoch {epoch}. Try a lower --lr.")
+        check_loss(train_loss + validation.loss, epoch)
         line = {"epoch": epoch, "lr": self.lr, "train_loss": train_loss}
         line["validation_loss"] = validation.loss
         answers = self.answers_of(validation)
@@ -227,8 +236,8 @@ class Training(Run):
             exact = np.asarray(self.test_rows.get("actual", sets["test"].actual))
             if np.allclose(exact, sets["test"].actual, atol=1e-4 * self.about.target_std):
                 sets["test"].actual = exact
-        saved = {"weights": self.best_weights, "data": self.state["data"]}
-        save(saved | {"flags": self.state["flags"]}, self.folder / "model.pt")
+        self.save_model(self.best_weights)
+        rehearse(self, sets["test"])
 
         history, best = self.state["history"], self.state["best_epoch"]
         write_overview(self.folder / "history.csv", pd.DataFrame(history))
@@ -242,7 +251,22 @@ class Training(Run):
             f"Epoch {best} of {len(history)} did best on {len(validation.targets):,} further rows, "
             "and was kept."
         )
-        write_results(self, sets, opening, device=self.device.type, best_epoch=best)
+        self.results = sets, opening
+        if not self.refits:
+            self.report()
+
+    def save_model(self, weights: dict[str, Tensor]) -> None:
+        """After a refit, `weights` know the test rows, so --start-from takes the tested ones."""
+        saved = {"weights": weights, "tested": self.best_weights}
+        save(saved | {name: self.state[name] for name in ("data", "flags")}, self.path("model.pt"))
+        self.save_about()
+
+    def report(self) -> None:
+        """Write the report and close the run, if `finish` has left that to do."""
+        if self.results is not None:
+            facts = {"device": self.device.type, "best_epoch": self.state["best_epoch"]}
+            write_results(self, *self.results, self.refit_rows, **facts)
+            self.results = None
 
     def check_order(self, tested: Tensor) -> None:
         given, tested = self.targets[-len(tested) :].flatten(), tested.flatten().to(self.targets)

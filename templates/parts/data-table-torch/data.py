@@ -7,6 +7,7 @@ from support.table_file import load_table
 from support.tables import describe_for_network
 from support.torch import as_tensor
 
+import numpy as np
 import torch
 from torch.utils.data import Dataset, TensorDataset
 
@@ -21,6 +22,8 @@ def load_data(config: Config, run: Run) -> tuple[Dataset, Dataset, Dataset, Abou
     train, validation, test = table.splitter.three_ways(
         len(table.y), config.validation_size, config.test_size
     )
+    if run.refitting:  # the test is over, and the network for predict.py learns from all rows
+        train = np.concatenate([train, validation, test])
 
     # The preprocessor learns its means and labels from the training rows alone.
     X_train, y_train = table.take(train)

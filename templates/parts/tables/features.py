@@ -1,12 +1,12 @@
 """Turns the table's columns into the matrix of numbers that a model needs."""
 
-from support.tables import TextScores, most_labels
+from support.tables import RegressionImputer, TextScores, most_labels
 
 import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline, make_union
+from sklearn.impute import MissingIndicator
+from sklearn.pipeline import FeatureUnion, make_pipeline, make_union
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 
@@ -27,9 +27,11 @@ def make_preprocessor(X: pd.DataFrame) -> ColumnTransformer:
     categories = [name for name in X.columns if X[name].dtype == "category"]
     texts = [name for name in X.columns if X[name].dtype == "string"]
 
-    # A missing value becomes the column's mean, and a further column marks where it was.
-    # A column with no value at all is kept, so that the matrix always has the same columns.
-    imputer = SimpleImputer(add_indicator=True, keep_empty_features=True)
+    # A missing value is estimated from the row's other numbers. A column with no value at all is
+    # kept, so that the matrix always has the same columns.
+    imputer = RegressionImputer(keep_empty_features=True)
+    # That a value is missing can be telling, so a further column of 0 and 1 marks where it was.
+    indicator = MissingIndicator(error_on_new=False)
     # Each label gets a column of 0 and 1. Past max_categories, the rarest labels share one.
     one_hot = OneHotEncoder(
         max_categories=most_labels(X[categories]),  # 100, or fewer if memory would run short
@@ -37,20 +39,27 @@ def make_preprocessor(X: pd.DataFrame) -> ColumnTransformer:
         sparse_output=False,
         dtype="uint8",
     )
-    # This is used only if the table has prose. TF-IDF counts a text's n-grams (words, or runs of
-    # characters), and gives rare ones more weight. With sublinear_tf, each repeat counts for less.
-    words_and_signs = TfidfVectorizer(
-        token_pattern=r"\w+|\S", max_features=50_000, sublinear_tf=True
-    )
-    # Runs of 1 to 3 characters also work in scripts that put no spaces between words.
-    characters = TfidfVectorizer(
-        analyzer="char_wb", ngram_range=(1, 3), min_df=2, sublinear_tf=True
-    )
-    ngrams = make_union(words_and_signs, characters)
     return ColumnTransformer(
         [
             ("numbers", make_pipeline(imputer, StandardScaler()), numbers),
+            ("missing", indicator, numbers),
             ("categories", one_hot, categories),
-            ("texts", TextScores(ngrams), texts),  # a linear model sums up each text's n-grams
+            # A linear model sums up each text's n-grams in a score, which any model can use.
+            ("texts", TextScores(make_vectorizer()), texts),
         ]
     )
+
+
+def make_vectorizer() -> FeatureUnion:
+    """For prose. TF-IDF counts a text's n-grams (runs of words or of characters), and gives rare
+    ones more weight. With sublinear_tf, each repeat counts for less."""
+    # Thai, Japanese and Chinese put no spaces between words, so each character counts as one.
+    word_or_sign = r"[^\W\u0e00-\u0eff\u3040-\u9fff]+|\S"
+    words = TfidfVectorizer(
+        token_pattern=word_or_sign, ngram_range=(1, 2), max_features=100_000, sublinear_tf=True
+    )
+    # Runs of characters still match where a word is misspelt, or has another ending.
+    characters = TfidfVectorizer(
+        analyzer="char_wb", ngram_range=(1, 4), min_df=2, max_features=100_000, sublinear_tf=True
+    )
+    return make_union(words, characters)
