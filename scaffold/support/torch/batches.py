@@ -27,7 +27,7 @@ class Loader:
         batch_size: int | None = None,
         shuffle: bool = False,
     ) -> None:
-        self.dataset, self.shuffle = dataset, shuffle
+        self.dataset, self.device, self.shuffle = dataset, device, shuffle
         self.count = length_of(dataset)
         self.at_a_time = rows_at_a_time(torch.as_tensor(dataset[0][0]))
         self.batch_size = min(batch_size or self.at_a_time, self.count)
@@ -35,7 +35,9 @@ class Loader:
             raise InputError(f"{PROCESSES} processes cannot share {self.batch_size} rows a batch.")
         self.tensors, self.rows = tensors_of(dataset)
         if self.tensors and device.type != "cpu" and fits(self.tensors[0], self.count, device):
-            self.tensors = [tensor[self.rows].to(device) for tensor in self.tensors]
+            self.tensors = [
+                without_float64(tensor[self.rows]).to(device) for tensor in self.tensors
+            ]
             self.rows = torch.arange(self.count)
 
     def __len__(self) -> int:
@@ -57,7 +59,8 @@ class Loader:
             # With a generator of its own, it leaves the numbers that dropout draws as they are.
             loader = DataLoader(self.dataset, batch_sampler=lists, generator=torch.Generator())
             for data, targets in loader:
-                yield tidy(data, targets)
+                data, targets = tidy(data, targets)
+                yield data.to(self.device), targets.to(self.device)
             return
         rows = self.rows[order].to(self.tensors[0].device)
         for several in rows.split(size * max(1, self.at_a_time // size)):
@@ -68,6 +71,11 @@ class Loader:
 def as_tensor(matrix: Any) -> Tensor:
     """What a scikit-learn transformer returns, sparse or not, as a tensor of floats."""
     return torch.from_numpy(as_floats(matrix))
+
+
+def without_float64(tensor: Tensor) -> Tensor:
+    """Apple's GPU has no such type, and `tidy` would convert it anyway."""
+    return tensor.float() if tensor.dtype == torch.float64 else tensor
 
 
 def tidy(data: Tensor, targets: Tensor) -> Batch:
@@ -88,6 +96,14 @@ def tensors_of(dataset: Any) -> tuple[list[Tensor], Tensor]:
         if tensors:
             return tensors, rows[torch.as_tensor(dataset.indices)]
     return [], torch.arange(0)
+
+
+def on_cpu(dataset: Any) -> Dataset[Any]:
+    """A TensorDataset, or a Subset of one, that is on a GPU comes back. A Loader moves it there."""
+    tensors, rows = tensors_of(dataset)
+    if all(tensor.is_cpu for tensor in tensors):
+        return dataset
+    return TensorDataset(*(tensor[rows].cpu() for tensor in tensors))
 
 
 def fits(data: Tensor, rows: int, device: torch.device) -> bool:

@@ -1,15 +1,17 @@
 """Makes a GPU repeat a training step without Python, by recording it as a CUDA graph.
 
 A small network keeps a GPU waiting for Python most of the time. A replay runs the same kernels, so
-it gives the same weights, but it skips the step's Python. So the first steps of each epoch are
-watched, and a step whose Python matters is simply never recorded.
+it gives the same weights, but it skips the step's Python. So a step is replayed only while all that
+it can reach is known to be safe (see reach.py) and stays as it is. Any other step runs as usual.
 """
 
 import inspect
 import pickle
 import random
 import warnings
-from collections.abc import Callable
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -17,10 +19,20 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
-from torch.overrides import TorchFunctionMode
+
+from .reach import Reach, Unsafe
 
 Step = Callable[[Tensor, Tensor], Tensor]
 WATCHED_STEPS = 3
+WAIT = "called a synchronizing"  # the words of PyTorch's warning
+SHOWN: set[str] = set()  # Python forgets which warnings it has shown whenever their filters change
+# PyTorch keeps the hooks for all layers, and those for all optimizers, beside their base classes.
+GLOBAL_HOOKS = [
+    value
+    for base in (nn.Module, Optimizer)
+    for value in vars(inspect.getmodule(base)).values()
+    if isinstance(value, OrderedDict)
+]
 
 
 class Replay:
@@ -32,7 +44,9 @@ class Replay:
         self.step, self.model, self.optimizer = step, model, optimizer
         self.enabled = enabled
         self.graph: torch.cuda.CUDAGraph | None = None
-        self.watched: list[list[str]] = []
+        self.watched = 0
+        self.form: list[Any] = []  # of the first batch
+        self.reach = Reach({})
         self.obstacle = ""  # why the step is not replayed
         if torch.distributed.is_available() and torch.distributed.is_initialized():
             self.obstacle = "several processes share it"
@@ -43,46 +57,57 @@ class Replay:
     def __call__(self, data: Tensor, targets: Tensor) -> Tensor:
         if not self.enabled or not data.is_cuda:
             return self.step(data, targets)
+        self.obstacle = self.obstacle or self.find_change()
         if self.obstacle:
-            say_once(f"The GPU does not replay the training step, because {self.obstacle}.")
+            explain(self.obstacle)
             return self.step(data, targets)
-        if len(self.watched) < WATCHED_STEPS:
+        form = [data.shape, data.dtype, targets.shape, targets.dtype, torch.is_autocast_enabled()]
+        self.form = self.form or form
+        if form != self.form:  # a smaller last batch is usual, so only a further one explains this
+            self.obstacle = "its batches differ in shape or type"
+            return self.step(data, targets)
+        if self.watched < WATCHED_STEPS:
             return self.watch(data, targets)
         if self.graph is None:
             self.graph = self.record(data, targets)
-        if self.settings != optimizer_settings(self.optimizer):
-            self.obstacle = "the optimizer's settings change within an epoch"
-        if self.obstacle or (data.shape, targets.shape) != (self.data.shape, self.targets.shape):
-            return self.step(data, targets)
+            self.reach.hold_gradients()
         self.data.copy_(data)
         self.targets.copy_(targets)
         self.graph.replay()
         return self.loss.clone()
 
+    def find_change(self) -> str:
+        if any(GLOBAL_HOOKS):
+            return "a global hook watches it, as under scaffold diagnose"
+        if changed := self.reach.change():
+            return f"`{changed}` changes within an epoch"
+        return ""
+
     def watch(self, data: Tensor, targets: Tensor) -> Tensor:
         """Take an ordinary step, and look for anything that a replay would get wrong."""
-        before = python_state(self.step, self.model)
-        with warnings.catch_warnings(record=True) as caught, CallLog() as log:
-            warnings.simplefilter("always")
-            torch.cuda.set_sync_debug_mode("warn")
+        before = random_state()
+        with noting_waits() as waits:
+            loss = self.step(data, targets)
+        self.watched += 1
+        if self.watched == 1:  # in the first step, the optimizer sets itself up
             try:
-                loss = self.step(data, targets)
-            finally:
-                torch.cuda.set_sync_debug_mode("default")
-        self.watched.append(log.calls)
-        if len(self.watched) == 1:  # in the first step, the optimizer sets itself up
-            return loss
-        if any("called a synchronizing" in str(warning.message) for warning in caught):
-            self.obstacle = "it waits for the GPU, as .item() and print(loss) do"
-        elif python_state(self.step, self.model) != before:
-            self.obstacle = "it counts, collects or draws random numbers in Python"
-        elif log.calls != self.watched[1]:
-            self.obstacle = "it does something else for each batch"
+                self.reach = Reach({"model": self.model, "": self.step})
+            except Unsafe as name:
+                self.obstacle = f"it uses `{name}`, which is not known to be safe to replay"
+        elif waits:
+            self.obstacle = "it waits for the GPU, as .item() does"
+        elif random_state() != before:
+            self.obstacle = "it draws random numbers on the CPU"
+        elif not isinstance(loss, Tensor) or loss.requires_grad:
+            self.obstacle = "it returns something other than loss.detach()"
+        elif data.requires_grad or targets.requires_grad:
+            self.obstacle = "it needs the gradient of its batch"
+        else:
+            self.obstacle = self.find_change()
         return loss
 
     def record(self, data: Tensor, targets: Tensor) -> torch.cuda.CUDAGraph:
         self.data, self.targets = data.clone(), targets.clone()
-        self.settings = optimizer_settings(self.optimizer)
         fused = [group for group in self.optimizer.param_groups if group.get("capturable") is False]
         for group in fused:
             group["capturable"] = True  # a fused optimizer can be recorded, but wants to be told
@@ -95,48 +120,41 @@ class Replay:
         return graph
 
 
+def explain_short_epochs(batches: int) -> None:
+    """A Replay never learns that its epoch has ended, so it cannot say this itself."""
+    if batches <= WATCHED_STEPS:
+        explain(f"an epoch has fewer than {WATCHED_STEPS + 1} batches")
+
+
 @cache
-def say_once(message: str) -> None:
-    print(message)
+def explain(obstacle: str) -> None:
+    """Each reason is printed once."""
+    print(f"The GPU does not replay the training step, because {obstacle}.")
 
 
-class CallLog(TorchFunctionMode):
-    """Lists the calls to PyTorch, with every argument but the tensors' contents."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.calls: list[str] = []
-
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        kwargs = kwargs or {}
-        self.calls.append(f"{func.__name__}{outline([args, list(kwargs.values())])}")
-        return func(*args, **kwargs)
-
-
-def outline(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return [outline(item) for item in value]
-    if isinstance(value, Tensor):
-        return value.shape
-    return value if isinstance(value, int | float | str | slice) else type(value)
-
-
-def python_state(step: Step, model: nn.Module) -> list[Any]:
-    """The random generators, and the numbers and lists that the step and the model can reach."""
-    reached = inspect.getclosurevars(step)
-    state: list[Any] = [pickle.dumps([random.getstate(), np.random.get_state()])]
-    state.append(torch.get_rng_state().numpy().tobytes())
-    for names in (reached.nonlocals, reached.globals, *map(vars, model.modules())):
-        for value in names.values():
-            if isinstance(value, int | float):
-                state.append(value)
-            elif isinstance(value, list | dict):
-                state.append(len(value))
-            elif isinstance(value, Tensor):
-                state.append(id(value))
-    return state
+@contextmanager
+def noting_waits() -> Iterator[list[str]]:
+    """Lists the waits for the GPU, which PyTorch reports as warnings. Other warnings are shown."""
+    waits: list[str] = []
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.filterwarnings("always", f".*{WAIT}")
+            warnings.filterwarnings("ignore", ".*Synchronization debug mode is a prototype")
+            torch.cuda.set_sync_debug_mode("warn")
+            try:
+                yield waits
+            finally:
+                torch.cuda.set_sync_debug_mode("default")
+    finally:
+        for warning in caught:
+            text = str(warning.message)
+            if WAIT in text:
+                waits.append(text)
+            elif text not in SHOWN:
+                SHOWN.add(text)
+                warnings.showwarning(text, warning.category, warning.filename, warning.lineno)
 
 
-def optimizer_settings(optimizer: Optimizer) -> list[Any]:
-    groups = optimizer.param_groups
-    return [outline(value) for group in groups for key, value in group.items() if key != "params"]
+def random_state() -> bytes:
+    """The state of the CPU's shared generators, which a trusted library may draw from."""
+    return pickle.dumps([random.getstate(), np.random.get_state(), torch.get_rng_state().numpy()])
