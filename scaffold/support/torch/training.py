@@ -24,11 +24,12 @@ from ..report.results import write_results
 from ..runs import Run
 from ..settings import Settings
 from ..thresholds import choose_weights, decide
-from .batches import Loader, length_of
+from .batches import Loader, length_of, on_cpu
 from .checkpoints import CHECKPOINT, refuse_changes, save
 from .describe import CPU, describe, fingerprint
 from .devices import PROCESSES, RANK, gather, seed_everything
 from .plots import plot_history, plot_mistakes
+from .replay import explain_short_epochs
 from .slips import check_range, check_schedule, check_shape
 
 FEW_ROWS = 10  # of a rare class in the validation set; its threshold then needs the training set
@@ -84,7 +85,7 @@ class Training(Run):
         self, data: Sequence[Any]
     ) -> tuple[Dataset[Any], Dataset[Any], Dataset[Any], About]:
         """Take what load_data returns, and complete its About, or make one. Settles the epochs."""
-        datasets, given = list(data[:3]), list(data[3:])
+        datasets, given = list(map(on_cpu, data[:3])), list(data[3:])
         if len(datasets) < 3 or [type(item) for item in given] not in ([], [About]):
             raise InputError(
                 "load_data in data.py must return the training, validation and test Datasets, "
@@ -113,6 +114,8 @@ class Training(Run):
             )
         config = self.config
         self.batches = max(1, length_of(train) // config.values().get("batch_size", 1))
+        if self.device.type == "cuda" and config.values().get("replay"):
+            explain_short_epochs(self.batches)
         if config.epochs == 0:
             config.epochs = min(math.ceil(config.steps / self.batches), config.max_epochs)
         seed_everything(config.seed)
