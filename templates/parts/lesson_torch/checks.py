@@ -2,6 +2,7 @@
 
 import copy
 import re
+from contextlib import contextmanager, suppress
 
 import torch
 from lesson_kit import mistake, near, number
@@ -46,17 +47,32 @@ class Calls(TorchFunctionMode):
         return function(*args, **(kwargs or {}))
 
 
-def scores_of(model, images):
-    """None if the model cannot take these images."""
+@contextmanager
+def trying():
+    """No gradients, and no cuDNN, whose convolutions round too coarsely for the comparisons."""
+    cudnn = torch.backends.cudnn
+    was_enabled, cudnn.enabled = cudnn.enabled, False
     try:
         with torch.set_grad_enabled(False):
-            return copy.deepcopy(model).cpu().eval()(images.cpu())
+            yield
+    finally:
+        cudnn.enabled = was_enabled
+
+
+def scores_of(model, images):
+    """None if the model cannot take these images. It stays on the device that it expects."""
+    device = next(model.parameters(), images).device
+    try:
+        with trying():
+            return copy.deepcopy(model).eval()(images.to(device)).cpu()
     except (RuntimeError, ValueError, IndexError):
         return None
 
 
 def sums_to_one(scores):
-    return bool(scores.min() >= 0) and torch.allclose(scores.sum(-1), torch.ones(()), atol=1e-4)
+    return bool(scores.min() >= 0) and torch.allclose(
+        scores.sum(-1), scores.new_ones(()), atol=1e-4
+    )
 
 
 def check_runs(model, images):
@@ -89,12 +105,16 @@ def check_network(model, device):
     lists = [held for held in vars(model).values() if isinstance(held, (list, tuple))]
     assert not any(isinstance(item, nn.Module) for held in lists for item in held), "layers_in_list"
     assert type(model).forward is not nn.Module.forward, "no_forward"
-    trial, images = copy.deepcopy(model).cpu().eval(), 4 * noise(24, *IMAGE) - 2
-    with torch.random.fork_rng(devices=[]), torch.set_grad_enabled(False):
-        check_runs(trial, images)  # a lazy layer gets its weights here
+    trial = copy.deepcopy(model).to(device).eval()
+    images = (4 * noise(24, *IMAGE) - 2).to(device)
+    with torch.random.fork_rng(devices=[]), trying():
+        # A lazy layer gets its weights here. A layer that `forward` makes fails here on a GPU.
+        with Calls() as calls, suppress(RuntimeError, ValueError, IndexError, AttributeError):
+            trial(images)
+        assert {*map(id, calls.weights)} <= {*map(id, trial.parameters())}, "layer_in_forward"
+        check_runs(trial, images)
         with Calls() as calls:
             scores = trial(images)
-        assert {*map(id, calls.weights)} <= {*map(id, trial.parameters())}, "layer_in_forward"
         check_scores(trial, images, scores, calls.names)
     assert next(model.parameters()).device.type == torch.device(device).type, "wrong_device"
     return calls.names
