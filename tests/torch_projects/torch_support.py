@@ -22,8 +22,8 @@ def weights_of(run):
     """The weights after the last epoch, and those of the best one."""
     import torch
 
-    last = torch.load(Path(run, "checkpoint.pt"), weights_only=True)["model"]
-    best = torch.load(Path(run, "model.pt"), weights_only=True)["weights"]
+    last = torch.load(Path(run, "checkpoint.pt"), "cpu", weights_only=True)["model"]
+    best = torch.load(Path(run, "model.pt"), "cpu", weights_only=True)["weights"]
     return torch.cat([w.flatten().float().cpu() for w in (*last.values(), *best.values())])
 
 
