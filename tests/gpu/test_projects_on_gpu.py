@@ -1,7 +1,5 @@
 """Each PyTorch project trains and predicts on the pretend CUDA and the pretend MPS."""
 
-from pathlib import Path
-
 import pytest
 import torch
 from click.testing import CliRunner
@@ -37,14 +35,14 @@ def inputs(tmp_path_factory):
 
 
 @pytest.fixture
-def new(inputs, request, monkeypatch):
+def new(inputs, tmp_path, monkeypatch):
     def generate(name):
         monkeypatch.chdir(inputs)
         template, *options = [word.format(folder=inputs) for word in PROJECTS[name][0].split()]
-        arguments = ["new", template, request.node.name, *options, "--set", "epochs=2"]
+        arguments = ["new", template, tmp_path.name, *options, "--set", "epochs=2"]
         result = CliRunner().invoke(main, arguments, catch_exceptions=False)
         assert result.exit_code == 0, result.output
-        return Path(request.node.name).resolve()
+        return inputs / tmp_path.name
 
     return generate
 

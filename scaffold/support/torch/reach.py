@@ -189,7 +189,7 @@ class Reach:
         """Of an imported module, only those attributes count that some reachable code names."""
         found = []
         for path, module, done in self.modules:  # the list grows as submodules are visited
-            for name in sorted((self.attribute_names & vars(module).keys()) - done):
+            for name in sorted((self.attribute_names & vars(module).keys()) - done, reverse=True):
                 done.add(name)
                 found.append(((*path, name), partial(look_up, vars(module), name)))
                 if isinstance(value := vars(module)[name], ModuleType):
