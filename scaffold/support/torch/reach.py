@@ -10,7 +10,6 @@ call, until something else changes one of them.
 
 import builtins
 import dis
-import gc
 import inspect
 import weakref
 from collections import OrderedDict, defaultdict, deque
@@ -128,8 +127,8 @@ class Reach:
         if is_plain_gpu_tensor(value):
             self.kept.append(value.detach())  # so that no other tensor can get its address
             self.tensors.append((path, value, facts_of(value)))
-            # This gives its attributes and its hooks, which PyTorch has no public way to list.
-            self.follow(path, lambda: filter(is_mapping, gc.get_referents(value)))
+            for mapping in (vars(value), *hooks_of(value)):
+                self.follow_values(path, mapping)
         elif kind in COLLECTIONS:
             self.follow_content(path, value)
         elif kind in MAPPINGS:
@@ -241,8 +240,15 @@ def is_plain_gpu_tensor(value: Any) -> bool:
     return value.is_cuda and value.is_leaf and value.layout == torch.strided
 
 
-def is_mapping(value: Any) -> bool:
-    return type(value) in MAPPINGS
+def hooks_of(tensor: Tensor) -> list[Any]:
+    """The dicts that hold its hooks. PyTorch shows them only to the handle of a new hook."""
+    if not tensor.requires_grad:
+        return []
+    found = []
+    for register in (tensor.register_hook, tensor.register_post_accumulate_grad_hook):
+        with register(lambda _: None) as handle:
+            found.append(handle.hooks_dict_ref())
+    return found
 
 
 def facts_of(tensor: Tensor) -> tuple[int, bool, bool]:
