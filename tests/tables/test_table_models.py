@@ -98,8 +98,10 @@ def test_a_blend_can_hold_models_of_ngrams_and_of_scores(tmp_path):
     table = reviews().assign(x=np.random.default_rng(1).uniform(-2, 2, 300).round(3))
     table["y"] = (5 * table["y"] + table["x"] + np.random.default_rng(2).normal(size=300)).round(3)
     project = Project.of(tmp_path, table, "regression", *QUICK)
+    two = '{"ngrams": Candidate(Ridge(alpha=2), ngrams=True), "forest": forest(seed)}'
+    project.edit("models.py", "    return {\n", f"    return {two} or {{\n")
     run = project.train()
-    assert "ngram-ridge" in run.metrics["shares"] and len(run.metrics["shares"]) > 1
+    assert set(run.metrics["shares"]) == {"ngrams", "forest"}
     again = answers(project, table.loc[run.test_rows])
     assert again == pytest.approx([float(row["predicted"]) for row in run.answers])
 

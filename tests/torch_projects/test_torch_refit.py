@@ -43,7 +43,8 @@ def test_in_time_the_network_learns_from_the_latest_rows(project, device):
 
 def test_a_run_that_stops_while_refitting_is_unfinished_and_resumes(project):
     script(project, "train.py", "--epochs", 3, "--out", "whole")
-    stop = 'if run.refitting and __import__("os").path.exists("stop"):\n            raise KeyboardInterrupt'
+    stop = 'if run.refitting and os.path.exists("stop"): raise KeyboardInterrupt'
+    edit(project / "train.py", "import torch\n", "import os\nimport torch\n")
     edit(
         project / "train.py",
         "        scheduler.step()",

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.utils.data import ConcatDataset, Dataset, TensorDataset
 
 from ..about import About
-from .batches import length_of, tensors_of
+from .batches import length_of, on_cpu, tensors_of
 from .describe import describe
 from .devices import seed_everything
 from .training import Evaluation, Training, as_number, check_loss
@@ -33,7 +33,7 @@ class Refit(Training):
     def describe(
         self, data: Sequence[Any]
     ) -> tuple[Dataset[Any], Dataset[Any], Dataset[Any], About]:
-        train, validation, test, *given = data
+        (train, validation, test), given = map(on_cpu, data[:3]), data[3:]
         if length_of(train) == self.tested.training_rows:  # data.py has not joined them itself
             train = joined([train, validation, test])
         about, targets = describe(given[0] if given else About(), [train])
