@@ -37,6 +37,7 @@ def give_aways(X: pd.DataFrame, y: pd.Series) -> list[list[str]]:
 def is_near_copy(x: np.ndarray, y: np.ndarray, are_labels: bool, is_amount: bool) -> bool:
     """Whether the column x gives the target y away. Labels and classes come as their codes."""
     pairs = pd.DataFrame({"x": x, "y": y}, dtype=float).dropna()
+    pairs = pairs.sample(frac=1, random_state=0)  # or ties in x would keep a sorted table's order
     values, targets = pairs["x"].nunique(), pairs["y"].nunique()
     if len(pairs) < 10 or values < 2 or targets < 2:
         return False

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from table_helpers import TASKS, Project, houses, save
 
+from scaffold.support.leaks import is_near_copy
+
 QUICK = ("--set", "folds=2")
 
 
@@ -238,3 +240,10 @@ def test_prose_that_says_nothing_does_not_fool_the_model(tmp_path):
     project.edit("config.toml", 'note = "text"', 'note = "left out"')
     without = project.train("--model", "linear").metrics["test"]["r2"]
     assert with_prose == pytest.approx(without, abs=0.02)
+
+
+def test_a_column_of_mostly_zeros_is_no_leak_in_a_table_that_is_sorted_by_class():
+    y = np.repeat([0, 1], 2000)
+    x = np.where(np.arange(4000) > 3400, np.random.default_rng(0).random(4000), 0)
+    assert not is_near_copy(x, y, are_labels=False, is_amount=False)
+    assert is_near_copy(x + 2 * y, y, are_labels=False, is_amount=False)

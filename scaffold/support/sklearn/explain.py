@@ -110,7 +110,7 @@ def plot_importance(run: Run, model: Pipeline, X: pd.DataFrame, y: pd.Series) ->
     if X.shape[1] > 200:
         return f"Not measured, because shuffling each of {X.shape[1]:,} columns takes long."
     random = np.random.default_rng(run.config.seed)
-    rows = random.permutation(len(X))[: min(2000, 20_000 // X.shape[1])]
+    rows = random.permutation(len(X))[: min(2000, 15_000 // X.shape[1])]
     X, y = X.iloc[rows], y.iloc[rows]
     # All the shuffled copies go through the model in one call, which is many times quicker.
     copies = [X]
