@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_CLASSES = 20  # more would be unreadable
-CHARACTERS = 30  # that fit side by side under a plot of half the page's width
+IN_FULL = "{x:z,.10g}"
+CHARACTERS = 40  # that fit side by side under a plot of half the page's width
 
 
 def plot_answers(answers: Answers) -> "Figure":
@@ -40,14 +41,14 @@ def plot_errors(figure: "Figure", answers: Answers) -> None:
     right.set(title="Residuals", xlabel="predicted", ylabel="actual - predicted")
     for axes in (left, right):
         write_in_full(axes)
+        axes.yaxis.set_major_formatter(IN_FULL)
 
 
 def write_in_full(axes: "Axes") -> None:
-    """Ticks such as 250,000, with no offset or power of ten, and as few as their length needs."""
+    """Ticks such as 250,000 along x, with no offset or power of ten, and no more than fit."""
     longest = max(len(f"{tick:,.10g}") for tick in axes.get_xticks())
     axes.locator_params(axis="x", nbins=max(1, min(8, CHARACTERS // (longest + 3))))
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter("{x:z,.10g}")
+    axes.xaxis.set_major_formatter(IN_FULL)
 
 
 def plot_confusion(figure: "Figure", answers: Answers, columns: int) -> None:

@@ -17,6 +17,7 @@ from sklearn.preprocessing import (
 
 from ..answers import direction, measure
 from ..report.page import Grid, new_figure
+from ..report.plots import write_in_full
 from ..report.summary import title_of
 from ..runs import Run
 from ..tables.estimators import answers_of
@@ -128,4 +129,5 @@ def plot_importance(run: Run, model: Pipeline, X: pd.DataFrame, y: pd.Series) ->
     axes = figure.subplots()
     axes.barh(range(len(losses)), losses, tick_label=[name[:40] for name in losses.index])
     axes.set(xlabel=f"how much worse {title_of(run.metric)} gets when the column is shuffled")
+    write_in_full(axes)
     return figure
