@@ -15,7 +15,9 @@ from symtable import symtable
 from typing import Literal, NamedTuple
 
 from scaffold.errors import ScaffoldError
+from scaffold.support.core.errors import disk_failure
 from scaffold.support.core.files import rename
+from scaffold.support.core.leftovers import scratch_in
 
 Content = str | bytes | Path
 """Text, bytes, or a file to copy."""
@@ -72,15 +74,16 @@ def write_tree(
         _apply(changes, planned)
         return changes
     real = root.resolve()
-    real.parent.mkdir(parents=True, exist_ok=True)
-    staging = _beside(real)
     try:
-        staging.mkdir()
-        for path, content in planned.items():
-            _put(staging / path.relative_to(root), content)
-        rename(staging, real)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
+        with scratch_in(real.parent) as staging:
+            staging.mkdir()
+            for path, content in planned.items():
+                _put(staging / path.relative_to(root), content)
+            rename(staging, real)
+    except OSError as error:
+        if disk_failure(error):  # it names no file, or only a temporary one
+            error.filename = str(root)
+        raise
     return changes
 
 

@@ -13,11 +13,11 @@ from torch_support import edit, rows_of, weights_of, write_table
 KILLS = int(os.getenv("SCAFFOLD_TEST_KILLS", "6"))
 DIE_WHILE_SAVING = """
 import os
-def save_half(content, path, save=torch.save):
-    save(content, path)
+def save_half(content, file, save=torch.save):
+    save(content, file)
     if os.path.exists("die"):
         os.remove("die")
-        os.truncate(path, 1000)
+        file.truncate(1000)
         os.kill(os.getpid(), 9)
 torch.save = save_half
 """

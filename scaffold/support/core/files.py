@@ -3,11 +3,16 @@
 import hashlib
 import json
 import os
+import shutil
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from .errors import InputError, disk_failure
+from .leftovers import scratch_in
 
 
 @contextmanager
@@ -17,13 +22,24 @@ def replacing(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file():
         yield path  # a device or a pipe cannot be swapped
         return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
-        yield temporary
-        rename(temporary, path)
-    finally:
-        temporary.unlink(missing_ok=True)
+        with scratch_in(path.parent) as temporary:
+            yield temporary
+            rename(temporary, path)
+    except Exception as error:
+        if not (failure := disk_failure(error)):
+            raise
+        # The error of a write names no file, or only the temporary one.
+        raise OSError(failure.errno, failure.strerror, str(path)) from None
+
+
+def check_room(folder: Path, size: int, job: str) -> None:
+    """Stop before a long job fills the disk."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if size > shutil.disk_usage(folder).free:
+        raise InputError(
+            f"{job} takes {size / 1e6:,.1f} MB, and the disk of {folder} has less room than that."
+        )
 
 
 def rename(source: Path, target: Path) -> None:
@@ -36,9 +52,21 @@ def rename(source: Path, target: Path) -> None:
     source.replace(target)
 
 
+def readable(text: str) -> str:
+    """Under an ASCII locale, Python escapes the bytes of a name in Chinese. This decodes them."""
+    return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+
+
+def as_path(text: str) -> Path:
+    """The path that a UTF-8 file such as config.toml means, also under an ASCII locale."""
+    if sys.getfilesystemencoding() == "ascii":
+        text = os.fsdecode(text.encode("utf-8", "surrogateescape"))
+    return Path(text).expanduser()
+
+
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8", errors="replace")
+        temporary.write_text(readable(text), encoding="utf-8")
 
 
 def write_json(path: Path, content: Any) -> None:

@@ -25,7 +25,10 @@ def write_csv(path: Path, table: "pd.DataFrame") -> None:
     texts = (cell for cells in [header, *columns] for cell in cells if isinstance(cell, str))
     # Without a byte order mark, Excel garbles every script but English.
     encoding = "utf-8" if all(map(str.isascii, texts)) else "utf-8-sig"
-    with replacing(path) as temporary, temporary.open("w", encoding=encoding, newline="") as file:
+    with (
+        replacing(path) as temporary,
+        temporary.open("w", encoding=encoding, errors="surrogateescape", newline="") as file,
+    ):
         writer = csv.writer(file)
         writer.writerow(header)
         writer.writerows(zip(*columns, strict=True))
@@ -37,6 +40,8 @@ def write_overview(path: Path, table: "pd.DataFrame") -> None:
         write_csv(path, table)
     except PermissionError:
         print(f"{path.name} is open in another program, so it was not updated.")
+    except OSError as error:  # a run with --out can finish although its project is read-only
+        print(f"{path.name} was not updated: {error.strerror}.")
 
 
 def cells_of(values: "pd.Series") -> list[Any]:

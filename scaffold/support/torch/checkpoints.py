@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch import Tensor, nn
 
 from .. import PROJECT
 from ..core.errors import InputError
@@ -15,12 +16,22 @@ CHECKPOINT = "checkpoint.pt"
 
 
 def save(content: dict[str, Any], path: Path) -> None:
-    with replacing(path) as temporary:
-        torch.save(content, temporary)
+    # Given a path, torch.save would not say that the disk is full.
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        torch.save(content, file)
 
 
 def load(path: Path) -> dict[str, Any]:
     return torch.load(path, map_location="cpu", weights_only=True)
+
+
+def pretrained_weights(model: nn.Module) -> dict[str, Tensor]:
+    """Those of a pretrained backbone. A run in which it was frozen has saved only the head's."""
+    weights: dict[str, Tensor] = {}
+    for name, module in model.named_modules():
+        if name and hasattr(module, "from_pretrained"):
+            weights |= module.state_dict(prefix=f"{name}.")
+    return weights
 
 
 def find_unfinished(out: Path | None) -> Path:

@@ -7,11 +7,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from .. import PROJECT
 from ..answers import Metric
-from ..core.errors import InputError, as_script
+from ..core.errors import as_script
+from ..core.leftovers import run_locked
 from ..core.libraries import python_command
 from ..core.sources import read_code
 from ..predicting.saved_runs import find_run
@@ -24,7 +23,7 @@ from .training import Training
 
 @contextmanager
 def start_run(metrics: Sequence[Metric]) -> Iterator[Training]:
-    with as_script(), ExitStack() as group, ExitStack() as held:
+    with as_script(), ExitStack() as group:
         code = read_code(PROJECT)
         settings = Settings(code)
         args = read_flags(settings)
@@ -42,6 +41,7 @@ def start_run(metrics: Sequence[Metric]) -> Iterator[Training]:
                 print("The GPU does not replay the training step, because it is compiled.")
 
         run = Training(settings, metrics, code, device)
+        group.enter_context(run.held)
         run.earlier = earlier
         run.state.update(started=time.time(), settings=config.values())
         run.state.update(state, flags=past_flags | settings.flags)
@@ -53,7 +53,7 @@ def start_run(metrics: Sequence[Metric]) -> Iterator[Training]:
             else:
                 run.folder = folder
                 refuse_edits(folder, code)
-            lock(run, held)
+                run.held.enter_context(run_locked(folder))
         seed_everything(config.seed)
         try:
             yield run
@@ -62,7 +62,6 @@ def start_run(metrics: Sequence[Metric]) -> Iterator[Training]:
                 command = python_command("train.py", "--resume", "--out", run.folder)
                 raise SystemExit(f"\nStopped. Continue: {command}" if run.writes else 1) from None
             if run.writes and folder is None and not run.state["history"]:
-                held.close()
                 run.discard()
             raise
 
@@ -84,14 +83,3 @@ def find_past(args: argparse.Namespace) -> tuple[Path | None, dict[str, Any], An
     if args.start_from:
         return None, {}, load(find_run(PROJECT, args.start_from) / "model.pt")
     return None, {}, None
-
-
-def lock(run: Training, held: ExitStack) -> None:
-    """The system lets go of the lock when the process ends, even by a kill."""
-    try:
-        held.enter_context(FileLock(run.path("lock"), timeout=0))
-    except Timeout:
-        message = f"{run.folder} is already in use: another train.py is running there."
-        raise InputError(message) from None
-    for leftover in run.folder.glob(".*.tmp"):
-        leftover.unlink()
