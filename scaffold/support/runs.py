@@ -5,6 +5,7 @@ import pickle
 import platform
 import shutil
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,6 +19,7 @@ from .about import About
 from .answers import Answers, Metric, name_of, positive_class, suitable_metric
 from .core.errors import InputError
 from .core.files import checksum, replacing, write_json
+from .core.leftovers import RUN_LOCK, clear_empty_run, clear_scratch, run_locked
 from .core.libraries import installed_versions
 from .core.sources import mark_of
 from .core.spelling import suggest
@@ -38,6 +40,7 @@ class Run:
         self.folder = Path()
         self.made_folder = False
         self.written: set[Path] = set()
+        self.held = ExitStack()  # the lock on the folder
         self.writes = True  # under torchrun, only the first process does
         self.about = About()
         # These are for the report.
@@ -129,6 +132,9 @@ class Run:
             out or PROJECT / "runs" / f"{datetime.now().astimezone():%Y-%m-%d_%H-%M-%S_%f}"
         )
         taken = InputError(f"{self.folder} is already in use. Choose another --out.")
+        clear_scratch(PROJECT / "data")
+        for folder in [*PROJECT.glob("runs/*"), self.folder]:
+            clear_empty_run(folder, self.code)
         if self.folder.is_file() or any(self.folder.glob("*")):
             raise taken
         self.made_folder = not self.folder.exists()
@@ -138,12 +144,19 @@ class Run:
             raise taken from None
         except OSError as error:
             raise InputError(f"Cannot make {self.folder}: {error.strerror}.") from None
-        for name, content in self.code.items():
-            self.path(name).parent.mkdir(parents=True, exist_ok=True)
-            self.path(name).write_bytes(content)
+        self.written |= {self.folder / "support", self.folder / RUN_LOCK}
+        try:
+            self.held.enter_context(run_locked(self.folder))
+            for name, content in self.code.items():
+                self.path(name).parent.mkdir(parents=True, exist_ok=True)
+                self.path(name).write_bytes(content)
+        except BaseException:
+            self.discard()
+            raise
 
     def discard(self) -> None:
         """Remove what a run has written that failed before it learned anything."""
+        self.held.close()
         for path in self.written:
             if path.is_dir():
                 shutil.rmtree(path)
