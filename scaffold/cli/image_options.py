@@ -7,13 +7,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scaffold.cli.common import printable
+from scaffold.cli.remake import as_flags
 from scaffold.environment import scaffold_line
 from scaffold.errors import ScaffoldError
 from scaffold.projects import Data
+from scaffold.support.core.errors import InputError
+from scaffold.support.core.files import readable
 
 if TYPE_CHECKING:
     from scaffold.support.images.layout import Layout
 
+IMAGE_FLAGS = ("target", "group", "shuffle")
+"""The flags for a table that also apply to a table beside images."""
 PHOTO_PROJECT = "photo-project"
 FROM_SCRATCH = ("cnn-project", "mlp-project")
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".heic", ".heif", ".webp", ".avif")
@@ -41,38 +46,66 @@ def image_data(path: Path, flags: Mapping[str, Any], template: str) -> Data:
     """Print the classes and their counts, and return what a project needs to find them again."""
     from scaffold.support.images.survey import describe
 
-    column = flags.get("target") or ""
-    layout = _survey(path, column)
+    given = {name: flags[name] for name in IMAGE_FLAGS if flags.get(name)}
+    layout = _survey(path, flags)
+    group = _find_group(layout, flags)
     if template == PHOTO_PROJECT and not any(image.name for image in layout.images):
         raise ScaffoldError(f"{path} holds IDX files, not photos. Use cnn-project for those.")
     click.echo("".join(f"{printable(line)}\n" for line in describe(layout)))
     if template in FROM_SCRATCH and _are_photos(layout):
-        target = ["--target", column] if column else []
-        command = scaffold_line("new", PHOTO_PROJECT, "--data", path, *target)
+        command = scaffold_line("new", PHOTO_PROJECT, "--data", path, *as_flags(given))
         click.echo(f"If these are photos, a pretrained network does far better:\n  {command}\n")
 
     path = path.resolve()
-    answers = {"data": path.name, **({"target": column} if column else {})}
-    config = {"data": {"path": str(path), "label_column": column}}
-    return Data("images", config, answers=answers)
+    columns = {"label_column": given.get("target", ""), "group_column": group}
+    config = {"data": {"path": readable(str(path)), **columns}}
+    return Data("images", config, answers={"data": path.name, **given})
+
+
+def _find_group(layout: "Layout", flags: Mapping[str, Any]) -> str | list[str]:
+    """The column whose images stay together, chosen as for a table. Its note joins the layout's."""
+    if not layout.tables:
+        if flags.get("group"):
+            raise ScaffoldError("--group names a column, but no table names these images.")
+        return ""
+    from scaffold.planning.roles import Role
+    from scaffold.planning.splitting import find_split
+    from scaffold.support.reader.options import LEFT_OUT, TableError
+
+    problems = []
+    for given in layout.tables:
+        # The model sees none of the columns, and as IDs they cannot order the images in time.
+        others = [name for name in given.other_columns if name not in layout.class_columns]
+        roles = dict.fromkeys(others, Role(LEFT_OUT, "ID"))
+        try:
+            _, columns = find_split(given.table, roles, flags, [], lambda: False)
+        except TableError as error:  # another table may have the column
+            problems.append(str(error))
+            continue
+        if columns:
+            layout.notes.append(given.table.file.notes[-1])
+            return columns if len(columns) > 1 else columns[0]
+    if problems:
+        raise ScaffoldError(problems[0])
+    return ""
 
 
 def offer_photo_project(path: Path, flags: Mapping[str, Any], template: str) -> str:
     """For the guided start: the template to use for these images."""
-    if template in FROM_SCRATCH and _are_photos(_survey(path, flags.get("target") or "")):
+    if template in FROM_SCRATCH and _are_photos(_survey(path, flags)):
         question = f"On photos a pretrained network does far better. Use {PHOTO_PROJECT}?"
         if click.confirm(question, default=True):
             return PHOTO_PROJECT
     return template
 
 
-def _survey(path: Path, column: str) -> "Layout":
-    from scaffold.support.images.errors import ImageError
+def _survey(path: Path, flags: Mapping[str, Any]) -> "Layout":
     from scaffold.support.images.survey import survey
 
+    groups = flags["group"].split(",") if flags.get("group") else []
     try:
-        return survey(path, column)
-    except ImageError as error:
+        return survey(path, flags.get("target") or "", groups)
+    except InputError as error:
         raise ScaffoldError(str(error)) from None
 
 

@@ -16,7 +16,7 @@ from scaffold.cli.common import (
     print_changes,
     set_option,
 )
-from scaffold.cli.image_options import holds_images, image_data
+from scaffold.cli.image_options import IMAGE_FLAGS, holds_images, image_data
 from scaffold.cli.table_options import table_data, table_options
 from scaffold.cli.training import print_next_steps, train
 from scaffold.errors import ScaffoldError
@@ -89,8 +89,8 @@ def _data(known: Catalog, entry: Entry, path: Path | None, flags: dict[str, Any]
     # A template that does not ship our reader of images may expect any layout at all.
     reads_images = kind == "images" and "images" in make_recipe(known, entry, kind).names("ships")
     given = [name for name, value in flags.items() if value not in (None, (), False)]
-    if reads_images and "target" in given:  # it names the column of a table of labels
-        given.remove("target")
+    if reads_images:
+        given = [name for name in given if name not in IMAGE_FLAGS]
     if given:
         flag = given[0].replace("_", "-")
         raise ScaffoldError(f"--{flag} describes a table, so it needs --data with a table's file.")

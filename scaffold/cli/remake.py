@@ -33,7 +33,7 @@ def why_no_update(catalog: Catalog, directory: Path) -> str:
     words: list[object] = ["--templates", catalog.own.resolve()] if catalog.own else []
     words += ["new", template, _free_folder(root)]
     words += ["--data", source] if source else []
-    words += _flags({name: value for name, value in answers.items() if name in OPTIONS})
+    words += as_flags({name: value for name, value in answers.items() if name in OPTIONS})
     for key, value in settings.items():
         words += ["--set", f"{key}={value}"]
     unused = ", ".join(key for key in typed if key not in settings)
@@ -58,7 +58,7 @@ def _data(root: Path, answer: str | None) -> tuple[Data, Path | str | None]:
     return Data("images", config), root / path
 
 
-def _flags(answers: Mapping[str, Any]) -> Iterator[str]:
+def as_flags(answers: Mapping[str, Any]) -> Iterator[str]:
     for name, given in answers.items():
         flag = f"--{name.replace('_', '-')}"
         for value in given if isinstance(given, list) else [given]:

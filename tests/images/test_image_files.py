@@ -1,13 +1,14 @@
 """Zips, and the formats in which cameras save."""
 
+import struct
 import zipfile
 
 import numpy as np
 import pillow_heif
 import pytest
-from image_support import save, scene
+from image_support import save, scene, touch
 
-from scaffold.support.images import archive
+from scaffold.support.images import archive, files, pictures
 from scaffold.support.images.errors import ImageError
 from scaffold.support.images.pictures import decode_image
 from scaffold.support.images.sources import find_images
@@ -84,3 +85,31 @@ def test_an_unreadable_image_is_named(tmp_path, name):
     (tmp_path / name).write_text("<html>Not found</html>")
     with pytest.raises(ImageError, match=f"Cannot read the image .*{name}"):
         decode_image(tmp_path / name, [3, 8, 8], [])
+
+
+@pytest.mark.parametrize("size", [(2**32 - 1, 28, 28), (10, 60_000, 60_000), (0, 28, 28)])
+def test_an_idx_header_is_checked_before_anything_else_is_read(tmp_path, size):
+    (tmp_path / "train-images-idx3-ubyte").write_bytes(struct.pack(">4I", 0x803, *size))
+    (tmp_path / "train-labels-idx1-ubyte").write_bytes(struct.pack(">2I", 0x801, size[0]))
+    with pytest.raises(ImageError, match=f"gives the size {size[0]} x {size[1]} x {size[2]}"):
+        survey(tmp_path)
+
+
+def test_too_many_files_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_IMAGES", 7)
+    with pytest.raises(ImageError, match="more than 7 files"):
+        survey(touch(tmp_path, "cat/{}.png", "dog/{}.png"))
+
+
+def test_a_huge_image_is_refused_by_its_header(tmp_path):
+    (tmp_path / "map.pgm").write_bytes(b"P5 60000 60000 255 ")
+    with pytest.raises(ImageError, match="map.pgm: .* exceeds limit"):
+        decode_image(tmp_path / "map.pgm", [3, 8, 8], [])
+
+
+def test_a_large_image_is_shrunk_before_the_next_is_decoded(tmp_path, monkeypatch):
+    save(tmp_path / "large.png", pixels := scene(np.random.default_rng(0), (96, 128)))
+    monkeypatch.setattr(pictures, "HUGE", 1000)
+    small = pictures.read_picture(tmp_path / "large.png", 12, [])
+    assert small.size == (32, 24)
+    assert np.abs(np.asarray(small).astype(int) - pixels[2::4, 2::4]).mean() < 5

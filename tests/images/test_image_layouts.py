@@ -142,6 +142,54 @@ def test_a_table_gives_the_sets(tmp_path):
     assert layout.counts("test") == {"cat": 1} and layout.unlabelled == ["images/9.png"]
 
 
+def with_sets(column, *values, head="file,label", row="{n}.png,{label}"):
+    """Eight images are in the first set, and two in each other."""
+    sets = [values[0]] * 8 + [value for value in values[1:] for _ in range(2)]
+    rows = [f"{row.format(n=n, label=list(PETS)[n % 2])},{name}" for n, name in enumerate(sets)]
+    return "\n".join([f"{head},{column}", *rows])
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "said"),
+    [
+        ("split", ["train", "dev", "test"], "8 train, 2 validation, 2 test"),
+        ("Usage", ["Training", "PublicTest", "PrivateTest"], "8 train, 4 test"),
+        ("phase", ["TRAIN", "val", "val"], "8 train, 4 validation"),
+        ("dataset", ["vienna", "sydney", "sydney"], None),
+    ],
+)
+@pytest.mark.parametrize("classes_in", ["table", "folders"])
+def test_the_sets_of_a_table_are_kept(tmp_path, column, values, said, classes_in):
+    for number in range(12):
+        folder = list(PETS)[number % 2] if classes_in == "folders" else "images"
+        touch(tmp_path, f"{folder}/{number}.png")
+    only_files = {"head": "file", "row": "{n}.png"} if classes_in == "folders" else {}
+    (tmp_path / "train_test.csv" if said else tmp_path / "all.csv").write_text(
+        with_sets(column, *values, **only_files)
+    )
+    lines = describe(survey(tmp_path))
+    assert "cat (6), dog (6)" in lines[0]
+    assert [line for line in lines if "Given" in line] == [f"Given sets: {said}"] * bool(said)
+
+
+@pytest.mark.parametrize(
+    ("values", "said"), [(["train", "test", "extra"], "by 'extra'"), ("012", "by '0', '1', '2'")]
+)
+def test_a_set_of_unclear_meaning_is_named(tmp_path, values, said):
+    (touch(tmp_path, "{}.png", count=12) / "labels.csv").write_text(with_sets("split", *values))
+    with pytest.raises(ImageError, match=said):
+        survey(tmp_path)
+
+
+def test_a_table_of_samples_gives_the_classes_and_a_sample_answer_does_not(tmp_path):
+    touch(tmp_path, "north_{}.png", "south_{}.png", "test/{}.png")
+    rows = [f"{side}_{n}.png,{list(PETS)[n % 2]}" for side in ("north", "south") for n in range(4)]
+    (tmp_path / "samples.csv").write_text("\n".join(["image,label", *rows]))
+    (tmp_path / "sample.csv").write_text("image,label\n0.png,cat\n1.png,cat\n2.png,cat\n3.png,cat")
+    layout = survey(tmp_path)
+    assert layout.counts("train") == PETS and len(layout.unlabelled) == 4
+
+
 def test_an_unclear_column_is_asked_for(tmp_path):
     touch(tmp_path, "part_1/{}.png", "part_2/x{}.png", count=8)
     text = labels("image_id,dx,site", "{name},{label},arm")

@@ -3,12 +3,13 @@
 import hashlib
 import shutil
 import stat
-import tempfile
 import zipfile
 from pathlib import Path
 from typing import Self
 
 from ..core.archives import DAMAGE, Allowance, TooLarge
+from ..core.files import check_room
+from ..core.leftovers import scratch_in
 from .errors import ImageError
 from .files import MAX_DEPTH, is_litter
 
@@ -70,7 +71,8 @@ class Archive:
             with self.zip.open(self.members[name]) as packed, file.open("xb") as out:
                 shutil.copyfileobj(packed, out)
         except OSError as error:
-            raise ImageError(f"Cannot unpack {name} from {self.path}: {error}.") from None
+            job = f"unpack {name} from {self.path} in {folder.parent}"
+            raise ImageError(f"Cannot {job}: {error.strerror or error}.") from None
         except DAMAGE as error:
             raise ImageError(f"Cannot read {name} in {self.path}: {error}. {BY_HAND}") from None
         return file
@@ -83,14 +85,8 @@ def unpacked(path: Path, parent: Path) -> Path:
         folder = parent / f"unpacked-{hashlib.sha256(repr(contents).encode()).hexdigest()[:8]}"
         if folder.is_dir():
             return folder
-        parent.mkdir(parents=True, exist_ok=True)
-        if archive.size > shutil.disk_usage(parent).free:
-            raise ImageError(
-                f"Unpacking {path.name} takes {archive.size / 1e6:,.0f} MB, "
-                f"and the disk of {parent} has less room than that."
-            )
-        with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=parent) as temporary:
-            partial = Path(temporary, "files")
+        check_room(parent, archive.size, f"Unpacking {path.name}")
+        with scratch_in(parent) as partial:
             partial.mkdir()
             for name in archive.members:
                 archive.extract(name, partial)

@@ -1,7 +1,7 @@
 """Decides which layout a set of images has, from its files' names alone, or says why it cannot."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from .errors import ImageError
@@ -13,7 +13,7 @@ from .layout import Layout, listing
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".jsonl")
 MOST_TABLES = 10
 # Kaggle's example of an answer names every test image, with made-up labels.
-NOT_LABELS = re.compile(r"submi|sample|prediction", re.IGNORECASE)
+NOT_LABELS = re.compile(r"submi|prediction|sample[\W_]?(sub|solution|answer|output)", re.IGNORECASE)
 # Folders that only divide a download into pieces.
 PIECE = re.compile(r"(.*[\W_])?(part|batch|fold|chunk|shard|images)[\W_]?\d+", re.IGNORECASE)
 NOT_CLASSES = ({"images", "masks"}, {"images", "labels"}, {"images", "annotations"})
@@ -24,7 +24,11 @@ LAYOUTS = (
 
 
 def arrange(
-    where: Path, files: list[str], fetch: Callable[[str], Path], label_column: str = ""
+    where: Path,
+    files: list[str],
+    fetch: Callable[[str], Path],
+    label_column: str = "",
+    group_columns: Sequence[str] = (),
 ) -> Layout:
     """`files` are paths from `where`, and `fetch` gives one of them as a file to read."""
     names = [name for name in files if is_image(name)]
@@ -34,7 +38,10 @@ def arrange(
         raise ImageError(f"There are no images in {where.resolve()}. {advice}")
     tables = [name for name in files if is_label_table(name)]
     tables = sorted(tables, key=lambda name: name.count("/"))[:MOST_TABLES]
-    layout = choose(names, tables, fetch, label_column)
+    if tables or label_column:
+        layout = with_tables(names, tables, fetch, label_column, group_columns)
+    else:
+        layout = class_folders(names) or by_file_name(names)
     if layout is None and label_column:
         raise ImageError(f"--target names a column, but no table in {where} names its images.")
     if layout is None:
@@ -55,37 +62,54 @@ def is_label_table(name: str) -> bool:
     return file.lower().endswith(TABLE_SUFFIXES) and not NOT_LABELS.search(file)
 
 
-def choose(
-    names: list[str], tables: list[str], fetch: Callable[[str], Path], label_column: str
+def class_folders(names: list[str]) -> Layout | None:
+    folders = by_folder(names)
+    return folders if folders and are_classes(list(folders.counts("train"))) else None
+
+
+def with_tables(
+    names: list[str],
+    files: list[str],
+    fetch: Callable[[str], Path],
+    label_column: str,
+    group_columns: Sequence[str],
 ) -> Layout | None:
-    """Class folders come first, then a table, then the files' names."""
-    folders = None if label_column else by_folder(names)
-    if folders and are_classes(list(folders.counts("train"))):
-        if tables:
-            refuse_contradiction(folders, names, tables, fetch)
-        return folders
-    if tables:
-        from .label_tables import by_table  # pandas takes a moment to import
+    """Class folders come first, then a table, then the files' names.
 
-        layout = by_table(names, tables, fetch, label_column)
-        if layout:
-            return layout
-    return None if label_column else by_file_name(names)
+    Wherever the classes come from, a table may give the sets. A group's column holds no classes.
+    """
+    from .label_tables import by_table  # pandas takes a moment to import
+    from .table_splits import keep_sets
+    from .tables import read_tables
+
+    tables, problems = read_tables(names, files, fetch)
+    if layout := None if label_column else class_folders(names):
+        try:
+            stated = by_table(names, tables, "", group_columns, may_guess=False)
+        except ImageError:  # the folders give the classes, so no column has to
+            stated = None
+        if stated:
+            refuse_contradiction(layout, stated)
+        elif tables:
+            advice = f"To take the classes from {tables[0].name}, give --target its column."
+            layout.notes.append(advice)
+    else:
+        layout = by_table(names, tables, label_column, group_columns)
+        if not layout and problems:
+            raise ImageError(next(iter(problems.values())))
+        if not layout and not label_column:
+            layout = by_file_name(names)
+    if not layout:
+        return None
+    # The reader's message may quote a cell, which must not reach a report.
+    layout.notes += [f"{name} cannot be read as a table, so it was not used." for name in problems]
+    layout.tables = tables
+    keep_sets(layout, tables)
+    return layout
 
 
-def refuse_contradiction(
-    folders: Layout, names: list[str], tables: list[str], fetch: Callable[[str], Path]
-) -> None:
+def refuse_contradiction(folders: Layout, table: Layout) -> None:
     """If a column called `label` sorts the images another way, the folders may be no classes."""
-    from .label_tables import by_table
-
-    try:
-        table = by_table(names, tables, fetch, column="", may_guess=False)
-    except ImageError:
-        table = None
-    if table is None:
-        folders.notes.append(f"To take the classes from {tables[0]}, give --target its column.")
-        return
     in_folder = {image.name: image.label for image in folders.images}
     pairs = {(in_folder[i.name], i.label) for i in table.images if i.name in in_folder}
     if not len(pairs) == len(dict(pairs)) == len({label for _, label in pairs}):
@@ -102,6 +126,8 @@ def are_classes(folders: list[str]) -> bool:
 
 def check(layout: Layout) -> None:
     training = layout.counts("train")
+    if not training:
+        raise ImageError(f"By {layout.origin}, no image is in the training set.")
     if len(training) < 2:
         raise ImageError(f"By {layout.origin}, every training image is {listing(training)}.")
     if 2 * len(training) > training.total():

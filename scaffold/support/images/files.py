@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from .errors import ImageError
@@ -9,6 +10,7 @@ from .errors import ImageError
 SUFFIXES = {".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jpeg", ".jpg"}
 SUFFIXES |= {".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 MAX_DEPTH = 50
+MAX_IMAGES = 2_000_000  # each costs some memory, even though its pixels stay on the disk
 
 
 def is_image(name: str) -> bool:
@@ -23,6 +25,14 @@ def is_litter(name: str) -> bool:
         "__macosx",
         "@eadir",
     )
+
+
+def list_files(folder: Path) -> list[str]:
+    """The paths of `names_below`. It stops at the limit, as when --data names a whole disk."""
+    names = list(islice(names_below(folder), MAX_IMAGES + 1))
+    if len(names) > MAX_IMAGES:
+        raise ImageError(f"{folder} holds more than {MAX_IMAGES:,} files. Use a part of them.")
+    return names
 
 
 def names_below(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[str]:
@@ -54,7 +64,7 @@ def image_files(paths: list[Path]) -> tuple[list[Path], list[Path]]:
         if not path.exists():
             raise ImageError(f"There is no file or folder {path}.")
         if path.is_dir():
-            names = list(names_below(path))
+            names = list_files(path)
             files += [path / name for name in names if is_image(name)]
             others += [path / name for name in names if not is_image(name)]
         else:

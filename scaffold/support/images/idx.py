@@ -12,6 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import ImageError
+from .files import MAX_IMAGES
+
+MAX_SIDE = 1024
 
 
 class IdxSet(NamedTuple):
@@ -39,12 +42,12 @@ def idx_sets(files: list[str], fetch: Callable[[str], Path]) -> list[IdxSet]:
             raise ImageError(f"{found[split]} needs its labels beside it, in a file {pattern}.")
         folder = found[split].removesuffix(base(found[split]))
         nearest = max(beside, key=lambda name: name.startswith(folder))
-        _, *chunks = read_idx(fetch(nearest))
-        labels = [label for chunk in chunks for label in chunk.tolist()]
-        file = fetch(found[split])
+        file, label_chunks = fetch(found[split]), read_idx(fetch(nearest))
         count, *size = next(read_idx(file)).tolist()
-        if count != len(labels) or len(size) != 2 or (sets and size != sets[0].size):
-            raise ImageError(f"{file} should hold {len(labels)} images of one size, and does not.")
+        wanted, *rest = next(label_chunks).tolist()
+        if count != wanted or rest or len(size) != 2 or (sets and size != sets[0].size):
+            raise ImageError(f"{file} should hold {wanted:,} images of one size, and does not.")
+        labels = [label for chunk in label_chunks for label in chunk.tolist()]
         sets.append(IdxSet(split, file, size, labels))
     return sets
 
@@ -73,6 +76,11 @@ def read_idx(path: Path) -> Iterator[NDArray[Any]]:
                 raise ValueError("it does not start as an IDX file of bytes does")
             dimensions = start[3]
             sizes = np.frombuffer(file.read(4 * dimensions), ">u4", dimensions)
+            if not sizes.all() or sizes[0] > MAX_IMAGES or (sizes[1:] > MAX_SIDE).any():
+                raise ValueError(
+                    f"its header gives the size {' x '.join(map(str, sizes))}, and the limits are "
+                    f"1 to {MAX_IMAGES:,} images of up to {MAX_SIDE:,} pixels a side"
+                )
             yield sizes
             left = math.prod(sizes.tolist())
             while left:

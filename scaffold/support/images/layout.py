@@ -6,9 +6,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-SETS = {"train": "train(ing)?", "validation": "val(id(ation)?)?", "test": "test(ing)?"}
+from ..core.files import readable
+
+if TYPE_CHECKING:
+    from .tables import ImageTable
+
+SETS = {"train": "train(ing)?", "validation": "(val(id(ation)?)?|dev)", "test": "test(ing)?"}
 
 
 class Labelled(NamedTuple):
@@ -24,6 +29,8 @@ class Layout:
     images: list[Labelled]
     unlabelled: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    tables: list["ImageTable"] = field(default_factory=list)  # those that name the images
+    class_columns: list[str] = field(default_factory=list)  # the columns that gave the classes
 
     def counts(self, split: str) -> Counter[str]:
         return Counter(image.label for image in self.images if image.split == split)
@@ -47,7 +54,7 @@ def split_along(folders: Iterable[str]) -> str:
 
 def tidy(name: str) -> str:
     """macOS stores é as two characters, and other systems as one."""
-    return unicodedata.normalize("NFC", name).strip()
+    return unicodedata.normalize("NFC", readable(name)).strip()
 
 
 def listing(names: Iterable[str], most: int = 6) -> str:

@@ -1,9 +1,10 @@
 """Decodes image files to one size, as whole numbers from 0 to 255."""
 
+import threading
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from .errors import ImageError
 
 Pixels = NDArray[np.uint8]
 SAMPLE = 500  # files that stand for all in the choice of a format
+HUGE = 25_000_000  # pixels. Pillow refuses 179 million, but eight threads could each hold that many
+ONE_AT_A_TIME = threading.Lock()
 
 
 register_heif_opener()  # phones save HEIC, and sometimes call it .jpg
@@ -70,14 +73,21 @@ def read_picture(file: Path, side: int, levels: list[float], mode: str = "RGB") 
     """The image as a viewer shows it. A big one may come smaller, but not below `side` pixels."""
     with opened(file) as image:
         image.draft(None, (side, side))  # a big JPEG can skip most of its work
-        ImageOps.exif_transpose(image, in_place=True)
-        if is_deep(image):
-            pixels = np.asarray(image)
-            grey = np.interp(np.nan_to_num(pixels), levels or levels_of(pixels), [0, 255])
-            image = Image.fromarray(grey.round().astype(np.uint8))
-        if image.has_transparency_data:
-            image = laid_on_paper(image.convert("RGBA"))
-        return image.convert(mode)
+        if image.width * image.height <= HUGE:
+            return as_shown(image, levels, mode)
+        with ONE_AT_A_TIME, closing(image):
+            return as_shown(image, levels, mode).reduce(max(1, min(image.size) // (2 * side)))
+
+
+def as_shown(image: Image.Image, levels: list[float], mode: str) -> Image.Image:
+    ImageOps.exif_transpose(image, in_place=True)
+    if is_deep(image):
+        pixels = np.asarray(image)
+        grey = np.interp(np.nan_to_num(pixels), levels or levels_of(pixels), [0, 255])
+        image = Image.fromarray(grey.round().astype(np.uint8))
+    if image.has_transparency_data:
+        image = laid_on_paper(image.convert("RGBA"))
+    return image.convert(mode)
 
 
 def laid_on_paper(image: Image.Image) -> Image.Image:

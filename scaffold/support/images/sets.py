@@ -16,12 +16,12 @@ from tqdm import tqdm
 from .. import PROJECT
 from ..about import About, Inputs
 from ..core.errors import InputError
-from ..core.files import replacing
+from ..core.files import as_path, check_room, readable, replacing
 from ..predicting.saved_runs import notify
 from ..runs import Run
 from ..settings import Config
 from ..splits import Splitter
-from .copies import exact_copies, group_copies
+from .copies import exact_copies, group_copies, merge_groups
 from .files import image_files
 from .pictures import decode_images, read_picture
 from .sources import Source, find_images
@@ -47,7 +47,7 @@ class ImageFiles(Inputs):
         files, others = image_files([Path(path) for path in paths])
         if others:
             notify(f"Skipped {len(others):,} other file(s), such as {others[0]}.")
-        return pd.DataFrame({"file": list(map(str, files))}), self.decode(files)
+        return pd.DataFrame({"file": [readable(str(f)) for f in files]}), self.decode(files)
 
     def decode(self, files: list[Path]) -> Iterator[Any]:
         """Their pixels, in the shape of the training images, a few images at a time."""
@@ -66,15 +66,24 @@ class Images(NamedTuple):
     targets: np.ndarray  # each image's class, as a number from 0
     about: About
     source: Source
+    other_views: tuple[np.ndarray, ...] = ()  # if the model sees something else than `pixels`
 
     def open(self, row: int, size: int) -> Image.Image:
         """In colour, and the right way up. A big one may come smaller, but never below `size`."""
         return read_picture(self.source.files[row], size, self.source.levels)
 
 
-def load_images(path: str, longest_side: int, run: Run, label_column: str = "") -> Images:
-    place = PROJECT / Path(path).expanduser()
-    source = find_images(place, longest_side, DATA, label_column)
+def load_images(
+    path: str,
+    longest_side: int,
+    run: Run,
+    label_column: str = "",
+    group_column: str | list[str] = "",
+) -> Images:
+    """The two columns are those of a table beside the images. Empty names stand for none."""
+    place = PROJECT / as_path(path)
+    groups = [group_column] if isinstance(group_column, str) else group_column
+    source = find_images(place, longest_side, DATA, label_column, list(filter(None, groups)))
     for note in source.notes:
         run.note(note)
     classes, targets = np.unique(source.labels, return_inverse=True)
@@ -109,31 +118,30 @@ def cached_array(
     cache = DATA / f"{name}-{key.hexdigest()[:16]}.bin"
     if not cache.exists():
         bar = tqdm(desc=f"Preparing {name}", total=shape[0], unit=" images", delay=2, disable=None)
-        try:
-            with replacing(cache) as temporary, temporary.open("wb") as out, bar:
-                for chunk in chunks:
-                    out.write(chunk.tobytes())
-                    bar.update(chunk.size // math.prod(shape[1:]))
-        except OSError as error:
-            raise InputError(f"Cannot write to {DATA}: {error.strerror}.") from None
+        check_room(DATA, math.prod(shape) * np.dtype(dtype).itemsize, f"Preparing the {name}")
+        with replacing(cache) as temporary, temporary.open("wb") as out, bar:
+            for chunk in chunks:
+                out.write(chunk.tobytes())
+                bar.update(chunk.size // math.prod(shape[1:]))
         for stale in set(DATA.glob(f"{name}-*.bin")) - {cache}:
             with suppress(OSError):  # on Windows, another run may still have it open
                 stale.unlink()
     return np.memmap(cache, dtype, "c", shape=shape).view(np.ndarray)
 
 
-def copies_among(images: Images, run: Run) -> np.ndarray:
-    """A number for each image, which its copies share."""
+def groups_among(images: Images, run: Run) -> np.ndarray:
+    """A number for each image, which it shares with its copies, and its clip or patient."""
     source = images.source
     if len(source.files) < len(source.labels):  # IDX files are benchmarks, to be used as published
-        return exact_copies(images.pixels)
-    groups, warnings = group_copies(images.pixels, source.labels, source.albums)
+        return exact_copies(images.pixels, source.labels)
+    copies, warnings = group_copies([images.pixels, *images.other_views], source.labels)
     for message in warnings:
         run.warn("alike_images", message)
-    repeats = len(groups) - len(np.unique(groups))
-    if repeats:
+    if repeats := len(copies) - len(np.unique(copies)):
         run.note(f"{repeats:,} image(s) repeat another, and stay on its side of the split.")
-    return groups
+    if any(source.groups):
+        run.split = "group"
+    return merge_groups(copies, source.albums, source.groups)
 
 
 def split_images(images: Images, config: Config, run: Run) -> list[list[int]]:
@@ -142,16 +150,21 @@ def split_images(images: Images, config: Config, run: Run) -> list[list[int]]:
     if "test" not in given:  # what is called validation then serves as the test set
         given = np.where(given == "validation", "test", given)
     sets = {name: np.flatnonzero(given == name) for name in ("train", "validation", "test")}
-    copies = copies_among(images, run)
+    groups = groups_among(images, run)
+    kin, way_out = "a copy", ""
+    if run.split == "group":
+        kin = "a copy, or an image of the same group,"
+        way_out = ' To let the sets share a group, write group_column = "" in config.toml.'
     for name, held_out in (("train", "test"), ("train", "validation"), ("validation", "test")):
-        seen = np.isin(copies[sets[name]], copies[sets[held_out]])
+        seen = np.isin(groups[sets[name]], groups[sets[held_out]])
         if seen.any():  # a model that has seen an image cannot be tested on it
-            run.note(f"Left out {seen.sum():,} {name} image(s) with a copy in the {held_out} set.")
+            left_out = f"Left out {seen.sum():,} {name} image(s)"
+            run.note(f"{left_out} with {kin} in the {held_out} set.{way_out}")
             sets[name] = sets[name][~seen]
     if len(sets["train"]) == 0:
-        raise InputError("No training image is left. The sets must hold different images.")
+        raise InputError(f"No training image is left: each has {kin} in another set.{way_out}")
 
-    splitter = Splitter(config.seed, classes=images.targets, groups=copies)
+    splitter = Splitter(config.seed, classes=images.targets, groups=groups)
     for name, share in (("test", config.test_size), ("validation", config.validation_size)):
         if len(sets[name]) == 0:
             sets["train"], sets[name] = splitter.hold_out(sets["train"], share)
@@ -167,5 +180,5 @@ def split_images(images: Images, config: Config, run: Run) -> list[list[int]]:
     files = images.source.files  # an IDX file holds many images, and predict.py cannot read it
     test_files = [files[row] for row in sets["test"]] if len(files) == len(labels) else None
     run.set_test_rows(sets["test"], test_files, image=names_of_test)
-    run.test_groups = copies[sets["test"]]
+    run.test_groups = groups[sets["test"]]
     return [rows.tolist() for rows in sets.values()]

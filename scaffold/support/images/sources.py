@@ -1,16 +1,17 @@
 """Finds labelled images in a folder or a zip, ready to be decoded."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ..core.files import readable
 from .archive import unpacked
 from .arrange import arrange
 from .errors import ImageError
-from .files import names_below
+from .files import list_files
 from .idx import IdxSet, idx_pixels, idx_sets
-from .layout import Labelled
+from .layout import Labelled, listing
 from .pictures import Pixels, common_format, decode_images
 from .survey import remarks
 
@@ -26,18 +27,25 @@ class Source(NamedTuple):
     labels: list[str] | list[int]
     splits: list[str]  # the set that each image came in
     albums: list[str]  # the clip's or subject's folder, for the images that lie in one
+    groups: list[str]  # the patient or the like, for the images that have one; it is never saved
     notes: list[str]  # for the user
 
 
-def find_images(path: Path, longest_side: int, unpack_in: Path, label_column: str = "") -> Source:
+def find_images(
+    path: Path,
+    longest_side: int,
+    unpack_in: Path,
+    label_column: str = "",
+    group_columns: Sequence[str] = (),
+) -> Source:
     if not path.exists():
         raise ImageError(f"There is no folder {path}. Correct the path in config.toml.")
     folder = path if path.is_dir() else unpacked(path, unpack_in)
-    listed = list(names_below(folder))
+    listed = list_files(folder)
     sets = idx_sets(listed, folder.joinpath)
     if sets:
         return idx_source(sets)
-    layout = arrange(path, listed, folder.joinpath, label_column)
+    layout = arrange(path, listed, folder.joinpath, label_column, group_columns)
     images = layout.images
     files = [folder / image.name for image in images]
     training = [file for file, image in zip(files, images, strict=True) if image.split == "train"]
@@ -46,15 +54,23 @@ def find_images(path: Path, longest_side: int, unpack_in: Path, label_column: st
     albums = albums_of(images)
     if any(albums):
         notes.append("Each subfolder of a class, such as a clip, stays on one side of the split.")
+    groups: dict[str, str] = {}
+    if group_columns:
+        from .table_splits import groups_of  # a project on MNIST has no reader of tables
+
+        groups = groups_of(layout.tables, group_columns)
+        by = listing(map(repr, group_columns))
+        notes.append(f"The images of each {by} stay on one side of the split.")
     return Source(
         files,
         shape,
         levels,
         decode_images(files, shape, levels),
-        names=[image.name for image in images],
+        names=[readable(image.name) for image in images],
         labels=[image.label for image in images],
         splits=[image.split for image in images],
         albums=albums,
+        groups=[groups.get(image.name, "") for image in images],
         notes=notes,
     )
 
@@ -82,4 +98,4 @@ def idx_source(sets: list[IdxSet]) -> Source:
         splits += [given.split] * len(given.labels)
     files = [given.file for given in sets]
     shape = [1, *sets[0].size]
-    return Source(files, shape, [], idx_pixels(sets), names, labels, splits, [""] * len(names), [])
+    return Source(files, shape, [], idx_pixels(sets), names, labels, splits, [], [], [])

@@ -2,32 +2,36 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from ..core.files import check_room
 from .archive import Archive
 from .arrange import arrange
-from .files import names_below
+from .files import list_files
 from .idx import idx_sets
 from .layout import SETS, Labelled, Layout, listing
 
 
-def survey(path: Path, label_column: str = "") -> Layout:
+def survey(path: Path, label_column: str = "", groups: Sequence[str] = ()) -> Layout:
     """Of a zip, only the files that hold labels are unpacked, and not for long."""
     if path.is_dir():
-        return layout_of(path, list(names_below(path)), path.joinpath, label_column)
+        return layout_of(path, list_files(path), path.joinpath, label_column, groups)
     with Archive(path) as archive, tempfile.TemporaryDirectory() as folder:
 
         def fetch(name: str) -> Path:
+            check_room(Path(folder), archive.members[name].file_size, f"Unpacking {name}")
             return archive.extract(name, Path(folder))
 
-        return layout_of(path, list(archive.members), fetch, label_column)
+        return layout_of(path, list(archive.members), fetch, label_column, groups)
 
 
-def layout_of(path: Path, files: list[str], fetch: Callable[[str], Path], column: str) -> Layout:
+def layout_of(
+    path: Path, files: list[str], fetch: Callable[[str], Path], column: str, groups: Sequence[str]
+) -> Layout:
     sets = idx_sets(files, fetch)
     if not sets:
-        return arrange(path, files, fetch, column)
+        return arrange(path, files, fetch, column, groups)
     layout = Layout("the IDX files", [])
     for given in sets:
         layout.images += [Labelled("", str(label), given.split) for label in given.labels]

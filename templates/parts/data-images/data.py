@@ -11,7 +11,9 @@ from torch.utils.data import Dataset, Subset, TensorDataset
 
 def load_data(config: Config, run: Run) -> tuple[Dataset, Dataset, Dataset, About]:
     """The training, validation and test sets, and what predict.py must know about them."""
-    images = load_images(config.path, config.image_size, run, config.label_column)
+    images = load_images(
+        config.path, config.image_size, run, config.label_column, config.group_column
+    )
     train, validation, test = split_images(images, config, run)  # lists of row numbers
 
     pixels = torch.from_numpy(images.pixels)  # images, channels, height, width; from 0 to 255
