@@ -15,7 +15,7 @@ import pytest
 import torch
 from forked import script
 from helpers import assert_clean_code, read_metrics
-from PIL import Image
+from PIL import Image, ImageOps
 from torch_support import rows_of
 
 COLOURS = {"red": (200, 40, 40), "green": (40, 200, 40), "blue": (40, 40, 200)}
@@ -105,6 +105,48 @@ def test_fine_tuning_moves_the_backbone_gently(new, backbones, device):
     assert 0 < (weights["backbone.network.embeddings.cls_token"] - before).abs().max() < 0.005
     script(project, "predict.py", write_photos("new", 2, seed=2).resolve(), "--run", "run")
     assert_names_the_colours(project / "run/predictions.csv")
+
+
+def test_start_from_follows_the_files_and_not_the_way_of_training(new, backbones):
+    write_photos("photos", count=6)
+    project = photo_project(new, backbones / "resnet")
+    script(project, "train.py", "--epochs", 3, "--lr", 0.05, "--out", "frozen")
+    further = ("--fine-tune", "--epochs", 1, "--lr", 1e-6, "--start-from")
+    script(project, "train.py", *further, "frozen", "--out", "tuned")
+    frozen, tuned = (torch.load(project / f"{r}/model.pt")["weights"] for r in ("frozen", "tuned"))
+    assert frozen["head.1.weight"].abs().max() > 0.01
+    assert torch.allclose(frozen["head.1.weight"], tuned["head.1.weight"], atol=1e-4)
+
+    for file in list(Path("photos").rglob("*.jpg")):
+        file.rename(file.with_stem(f"photo{9 - int(file.stem)}"))
+    said = script(project, "train.py", *further, "tuned", ok=False)
+    assert "the data or its split has changed" in said
+
+
+def test_the_test_figures_and_predictions_are_in_fp32(new, backbones):
+    write_photos("photos", count=6)
+    project = photo_project(new, backbones / "resnet")
+    script(project, "train.py", "--precision", "bf16", "--lr", 0.01, "--out", "run")
+    [features] = project.glob("data/features-*")
+    in_bf16 = features.read_bytes()
+    script(project, "train.py", "--precision", "fp32", "--epochs", 1)
+    assert features.read_bytes() == in_bf16
+
+    tested = rows_of(project / "run/test_predictions.csv")
+    script(project, "predict.py", *(f"../photos/{row['image']}" for row in tested), "--run", "run")
+    figures = [float(row[f"probability_{row['predicted']}"]) for row in tested]
+    answers = [float(row["probability"]) for row in rows_of(project / "run/predictions.csv")]
+    assert answers == pytest.approx(figures, abs=1e-5)
+
+
+def test_photos_with_the_same_square_are_copies(new, backbones):
+    rng = np.random.default_rng(0)
+    for file in list(write_photos("photos", count=10).rglob("*.jpg")):
+        wide = Image.fromarray(rng.integers(0, 256, (5, 10, 3), np.uint8)).resize((128, 64))
+        wide.save(file)
+        ImageOps.mirror(wide.crop((32, 0, 96, 64))).save(file.with_suffix(".middle.png"))
+    project = photo_project(new, backbones / "resnet")
+    assert "30 image(s) repeat another" in script(project, "train.py", "--epochs", 1)
 
 
 def test_photos_keep_their_proportions_and_vary_only_when_asked(new, backbones):

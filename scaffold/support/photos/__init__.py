@@ -1,6 +1,6 @@
 """Pretrained backbones for photos."""
 
 from .backbones import Backbone
-from .frozen import FrozenBackbone, describe_photos
+from .frozen import FrozenBackbone, describe_photos, with_view
 
-__all__ = ["Backbone", "FrozenBackbone", "describe_photos"]
+__all__ = ["Backbone", "FrozenBackbone", "describe_photos", "with_view"]

@@ -70,16 +70,20 @@ def targets_of(dataset: Any) -> Tensor:
     return torch.cat([targets for _, targets in Loader(dataset, CPU)])
 
 
-def fingerprint(datasets: Sequence[Dataset[Any]], targets: Tensor) -> list[int]:
-    """Differs when the data or its split does."""
-    marks = [zlib.crc32(targets.numpy().tobytes())]
+def fingerprint(datasets: Sequence[Dataset[Any]], targets: Tensor, about: About) -> list[int]:
+    """Differs when the data or its split does.
+
+    A checksum of the data's files stands in for the inputs, which may be computed from them in
+    several ways, and with another device's rounding.
+    """
+    marks = [zlib.crc32(targets.numpy().tobytes() + about.training_checksum.encode())]
     seen = set()
     for dataset in datasets:
         tensors, rows = tensors_of(dataset)
         if type(dataset) is Subset and not tensors:
             rows = torch.as_tensor(dataset.indices)
         marks += [length_of(dataset), zlib.crc32(rows.numpy().tobytes())]
-        if tensors and id(tensors[0]) not in seen:
+        if tensors and not about.training_checksum and id(tensors[0]) not in seen:
             seen.add(id(tensors[0]))
             marks.append(zlib.crc32(np.ascontiguousarray(tensors[0].cpu().numpy()).data))
     return marks

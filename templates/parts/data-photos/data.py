@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from support.about import About
 from support.images.sets import Images, load_images, split_images
-from support.photos import FrozenBackbone, describe_photos
+from support.photos import FrozenBackbone, describe_photos, with_view
 from support.settings import Config
 from support.torch import Training
 
@@ -60,7 +60,8 @@ class Photos(Dataset):
 def load_data(config: Config, run: Training) -> tuple[Dataset, Dataset, Dataset, About]:
     """The training, validation and test sets, and what predict.py must know about them."""
     # Versions of 32 pixels are enough to find copies, which must stay on one side of the split.
-    images = load_images(config.path, 32, run, config.label_column)
+    images = load_images(config.path, 32, run, config.label_column, config.group_column)
+    images = with_view(images, to_pixels)  # photos whose squares look the same are copies too
     train, validation, test = split_images(images, config, run)  # lists of row numbers
     about = describe_photos(images, to_pixels, config, run)
 
