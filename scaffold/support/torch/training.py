@@ -25,7 +25,7 @@ from ..runs import Run
 from ..settings import Settings
 from ..thresholds import choose_weights, decide
 from .batches import Loader, length_of
-from .checkpoints import CHECKPOINT, refuse_changes, save
+from .checkpoints import CHECKPOINT, pretrained_weights, refuse_changes, save
 from .describe import CPU, describe, fingerprint
 from .devices import PROCESSES, RANK, gather, seed_everything
 from .plots import plot_history, plot_mistakes
@@ -104,7 +104,7 @@ class Training(Run):
         if self.test_images is None and len(about.shape) == 3 and about.shape[0] in (1, 3):
             self.test_images = test
 
-        marks = fingerprint(datasets, self.targets)
+        marks = fingerprint(datasets, self.targets, about)
         refuse_changes({"data": self.state.setdefault("data", marks)}, {"data": marks})
         if self.earlier is not None and self.earlier["data"] != marks:
             raise InputError(
@@ -147,7 +147,7 @@ class Training(Run):
         if self.earlier is None:
             return
         try:
-            self.model.load_state_dict(self.earlier["weights"])
+            self.model.load_state_dict(pretrained_weights(self.model) | self.earlier["weights"])
         except RuntimeError:
             raise InputError(
                 "Cannot start from that run: its network has other layers. "
