@@ -83,6 +83,6 @@ def test_a_project_offers_only_what_this_computer_can_do(cli, tmp_path, programs
     assert advice() == [["uv", "run", "python", "predict.py", "a b.csv"]]
     assert advice(tmp_path)[0][:4] == ["uv", "run", "--project", str(project)]
     make_tree(next(tmp_path.glob("bare/lib/*/site-packages")), {"pip.py": ""})
-    assert advice()[0][:5] == [str(bare), "-m", "pip", "install", "matplotlib"]
+    assert advice()[0][:5] == [str(bare), "-m", "pip", "install", "filelock"]
     venv.create(project / ".venv", symlinks=True)
     assert advice() == [[own, "predict.py", "a b.csv"]]
