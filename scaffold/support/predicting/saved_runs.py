@@ -5,7 +5,6 @@ import json
 import pickle
 import sys
 import threading
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import Any, TypeVar
 
 from ..about import About
 from ..core.errors import InputError
+from ..core.notes import notify
 from ..settings import Config
 
 ABOUT = "about.json"  # written once the folder has all that predicting needs
@@ -124,8 +124,3 @@ def finished_runs(project: Path) -> dict[Path, dict[str, Any]]:
     files = project.glob(f"runs/*/{FINISHED}")
     runs = {file.parent: json.loads(file.read_bytes()) for file in files}
     return dict(sorted(runs.items(), key=lambda item: item[1]["finished"]))
-
-
-def notify(note: str) -> None:
-    """Warn the caller. warnings.warn would remember every text, and so grow in a server."""
-    warnings.warn_explicit(note, UserWarning, "predict.py", 0)
