@@ -119,4 +119,12 @@ def _kind_of(known: Catalog, entry: Entry, path: Path | None) -> str:
         for pattern in takes.names("match"):
             if path.match(pattern) or (path.is_dir() and any(path.rglob(pattern))):
                 return kind
+    if "table" in kinds and _is_folder_of_tables(path):
+        return "table"  # the reader says what to do with it
     return "images" if holds_images(path) else "table"
+
+
+def _is_folder_of_tables(path: Path) -> bool:
+    """Spark and the like write a table in parts, beside files such as _SUCCESS."""
+    suffixes = {file.suffix.lower() for file in path.rglob("[!._]*") if file.is_file()}
+    return bool(suffixes) and suffixes <= {".parquet", ".pq", ".csv", ".tsv", ".jsonl", ".xlsx"}

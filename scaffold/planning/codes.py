@@ -37,7 +37,13 @@ def check_codes(columns: Mapping[str, Numbers], real: Sequence[str]) -> list[dic
             )
         message = f"{fact} If it means missing, add {flags}."
         column = {"column": names[0]} if len(names) == 1 else {}
-        warnings.append({"id": "missing-code", "message": message, **column})
+        without_values = (
+            f"An extreme value repeats in {listing(names, 3)}, far from the other values. "
+            "If it means missing, list it as `missing` under [reading] in config.toml."
+        )
+        warnings.append(
+            {"id": "missing-code", "message": message, "without_values": without_values, **column}
+        )
     return warnings
 
 

@@ -13,7 +13,7 @@ def keep_telling_counters(table: Table, roles: dict[str, Role], trends: Trends) 
         for name, role in roles.items()
         if role.detail in ("row index", "ID")
         and table[name].kind == "number"
-        and not table[name].has_leading_zeros
+        and not table[name].holds_codes
     ]
     if len(roles) == len(counters) == 1 and roles[counters[0]].detail == "row index":  # y and x
         roles[counters[0]] = describe(table[counters[0]], "number")

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from scaffold.planning.roles import Role
+from scaffold.planning.roles import ID_NAME, Role, names_people
 from scaffold.planning.suspects import SAMPLE, is_ordered
 from scaffold.support.reader.column import Column, Numbers
 from scaffold.support.reader.options import TableError
@@ -18,6 +18,7 @@ TIME_NAME = re.compile(
     r"([\W_](no|number|num|index|of[\W_]\w+))?",
     re.IGNORECASE,
 )
+TIME_WORD = re.compile("|".join([*UNITS, "date", "time", "period"]), re.IGNORECASE)
 MAX_PARTS = 6  # from the year to the second
 OUT_OF_PLACE = 0.02  # numbers that start over more often than this describe a panel
 
@@ -82,6 +83,9 @@ def _names_time(name: str) -> bool:
 def _moments(column: Column, role: Role) -> Numbers | None:
     if column.is_labelled or role.detail in ("ID", "empty", "free text"):
         return None
+    is_id = ID_NAME.search(column.name) and not TIME_WORD.search(column.name)
+    if column.kind == "number" and (is_id or names_people(column)):
+        return None  # sorted IDs are no more a time than sorted names are
     if column.kind == "text" and column.periods is None:
         return None
     try:

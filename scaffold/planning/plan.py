@@ -10,10 +10,10 @@ import numpy as np
 
 from scaffold.planning.codes import check_codes
 from scaffold.planning.counters import keep_telling_counters
-from scaffold.planning.flags import overrides, pick
+from scaffold.planning.flags import OVERRIDES, named_columns, overrides, pick
 from scaffold.planning.hidden_dates import holds_dates
 from scaffold.planning.roles import Role, describe, find_role
-from scaffold.planning.splitting import find_split
+from scaffold.planning.splitting import find_split, names_series
 from scaffold.planning.suspects import copies_target
 from scaffold.planning.target import find_task, read_target
 from scaffold.planning.trend import Trends
@@ -47,16 +47,23 @@ class Plan:
             name: f"{LEFT_OUT}: {role.detail}" if role.name == LEFT_OUT else role.name
             for name, role in self.roles.items()
         }
-        units = {name: column.form or column.unit for name, column in self.table.columns.items()}
+        units = {
+            name: column.form or ("" if self.roles[name].name == LEFT_OUT else column.unit)
+            for name, column in self.table.columns.items()
+        }
         units = {name: unit for name, unit in units.items() if unit}
         doubts = {warning["message"] for warning in self.warnings}
+        # Any column may be left out later, so what is saved quotes no cell.
+        warnings = [dict(warning) for warning in self.warnings]
+        for warning in warnings:
+            warning["message"] = warning.pop("without_values", warning["message"])
         return {
             "data": {"path": path, "target": self.target, "task": self.task, **self.split},
             "reading": {key: value for key, value in reading.items() if value is not None},
             "columns": columns,
             **({"units": units} if units else {}),
             "notes": {
-                "warnings": self.warnings,
+                "warnings": warnings,
                 "remarks": [note for note in self.notes if note not in doubts],
             },
         }
@@ -65,7 +72,11 @@ class Plan:
 def open_table(path: Path, flags: Mapping[str, Any]) -> Table:
     given = {key: flags[key] for key in FLAGS if flags.get(key) is not None}
     reading = Reading(**{**given, "missing": list(given.get("missing", ()))})
-    return read_table(path, reading, [flags["target"]] if flags.get("target") else [])
+    named = [
+        name for flag in OVERRIDES for value in flags.get(flag) or () for name in value.split(",")
+    ]
+    target = [flags["target"]] if flags.get("target") else []
+    return read_table(path, reading, target, whole=[*target, *named])
 
 
 def make_plan(path: Path, flags: Mapping[str, Any], task: str | None) -> Plan:
@@ -80,7 +91,8 @@ def make_plan(path: Path, flags: Mapping[str, Any], task: str | None) -> Plan:
         notes.append(f"{counted(gaps, 'row')} with no target dropped; {len(y) - gaps:,} used.")
 
     given = overrides(table, target.name, flags)
-    roles = _roles(table, target, given)
+    groups = named_columns(table, [flags["group"]] if flags.get("group") else [])
+    roles = _roles(table, target, given | {name: "drop" for name in groups if name != target.name})
     amounts = {name: table[name].numbers for name, role in roles.items() if role.name == "number"}
     amounts |= {target.name: y} if task == "regression" else {}
     warnings = check_codes(amounts, flags.get("not_missing") or ())
@@ -89,12 +101,15 @@ def make_plan(path: Path, flags: Mapping[str, Any], task: str | None) -> Plan:
     split, by = find_split(table, roles, flags, counters, trends.drifts)
     if split == "time":
         _drop_useless_trends(table, roles, trends, by, given)
-    warnings += _copies(table, target, roles, y, task, {*given, *counters})
+    copies = _copies(table, target, roles, y, task, {*given, *counters})
+    if split == "time":  # series differ in their levels, and that is no leak
+        copies = [copy for copy in copies if not names_series(table, roles, by, copy["column"])]
+    warnings += copies
     _keep_something(table, target, roles)
     notes += [warning["message"] for warning in warnings]
 
     seen_as = "category" if task != "regression" else "time" if target.kind == "time" else "number"
-    summary = Role("target", describe(target, seen_as).detail)
+    summary = Role("target", describe(target, seen_as, is_target=True).detail)
     roles = {name: roles.get(name, summary) for name in table.columns}
     how: dict[str, str | list[str]] = {"split": split}
     if by:
@@ -121,7 +136,7 @@ def _roles(table: Table, target: Column, given: Mapping[str, str]) -> dict[str, 
         elif name in given:
             roles[name] = describe(column, given[name])
         elif column is not target:
-            roles[name] = find_role(column, first=position == 0)
+            roles[name] = find_role(column, first=position == 0, has_header=table.has_header)
             if roles[name].name == "date" and column.kind == "number":
                 table.file.notes.append(
                     f"Read the numbers in {name!r} as dates; --number {name!r} keeps them numbers."

@@ -10,13 +10,21 @@ import pandas as pd
 from scaffold.planning.hidden_dates import holds_dates
 from scaffold.support.reader.column import Column, Numbers
 from scaffold.support.reader.dates import MONTHS
+from scaffold.support.reader.layout import BINARY
 from scaffold.support.reader.options import LEFT_OUT, TableError
-from scaffold.support.reader.text import NEVER_LABELS, counted, listing, quoted, tidy
+from scaffold.support.reader.text import MARKERS, NEVER_LABELS, counted, listing, quoted, tidy
 
 ID_NAME = re.compile(r"(^|[\W_])(?i:id|uuid|guid)$|[a-z](ID|Id)$|^(?i:id)[\W_]")
 SERIAL_NAME = re.compile(r"[\W_](no|nr|number|key)\.?$|^(index|row|no\.?|#|unnamed: \d+)$", re.I)
 ROW_NAME = re.compile(r"column_1|row.?(names?|num(ber)?)|rank(ing)?|.+[\W_]rank", re.IGNORECASE)
 POSTCODE_NAME = re.compile(r"(^|[\W_])(zip|zip.?code|post(al)?.?code|plz)$", re.IGNORECASE)
+PERSON_NAME = re.compile(
+    r"(patient|student|pupil|participant|respondent)(.?(id|no|number|name))?"
+    r"|(subject|person|user|customer|client|member|employee).?(id|no|number)",
+    re.IGNORECASE,
+)
+MAYBE_PERSON_NAME = re.compile(r"subject|subj|user|customer|client|employee", re.IGNORECASE)
+FEWEST_PEOPLE = 10
 WORDS_A_LETTER = {"CJK": 0.6, "HIRAGANA": 0.4, "KATAKANA": 0.25}
 WORDS_A_LETTER |= dict.fromkeys(["THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN"], 0.2)
 MONTH = "|".join(MONTHS)
@@ -34,16 +42,30 @@ class Role(NamedTuple):
     """What the column holds, or the reason for leaving it out."""
 
 
-def find_role(column: Column, *, first: bool) -> Role:
+def find_role(column: Column, *, first: bool, has_header: bool) -> Role:
+    if column.declared == BINARY:
+        return Role(LEFT_OUT, "binary")
     if column.is_labelled:
         return describe(column, "category", leave_constant=True)
+    if column.kind == "number" and names_people(column):
+        return _text_role(column)
     if column.kind == "number" and not _is_named_as_code(column.name) and holds_dates(column):
         return describe(column, "date", leave_constant=True)
-    if column.kind == "number" and not column.has_leading_zeros:
-        return _number_role(column, first)
+    if column.kind == "number" and not column.holds_codes:
+        return _number_role(column, first, has_header)
     if column.kind in ("date", "time"):
         return describe(column, column.kind, leave_constant=True)
     return _text_role(column)
+
+
+def names_people(column: Column) -> bool:
+    """Whether by numbers or by text. A `subject` may be History, so it has to hold codes."""
+    is_sure = bool(PERSON_NAME.fullmatch(column.name))
+    if not is_sure and not MAYBE_PERSON_NAME.fullmatch(column.name):
+        return False
+    texts = [text for text in column.distinct[1][:1000] if text.lower() not in MARKERS]
+    are_codes = all(re.fullmatch(r"[^\s\d.]*\d[\w-]*(\.0)?", text) for text in texts)
+    return len(texts) >= FEWEST_PEOPLE and (is_sure or are_codes)
 
 
 def is_named_as_index(name: str) -> bool:
@@ -54,15 +76,17 @@ def _is_named_as_code(name: str) -> bool:
     return bool(ID_NAME.search(name) or SERIAL_NAME.search(name) or POSTCODE_NAME.search(name))
 
 
-def describe(column: Column, role: str, *, leave_constant: bool = False) -> Role:
+def describe(
+    column: Column, role: str, *, leave_constant: bool = False, is_target: bool = False
+) -> Role:
     """Read the whole column in this role, so that a bad cell shows now and not in training."""
     if role == "text":
         first = next((text for text in map(tidy, map(str, column.cells)) if text), "")
         return Role(role, f"such as {quoted(first)}")
     if role == "category":
-        labels = column.labels
-        count, gaps = len(labels.categories), int((labels.codes < 0).sum())
-        detail = f"{counted(count, 'value')}: {listing(labels.categories[:3])}"
+        codes, labels = pd.factorize(column.label_texts if is_target else column.feature_labels)
+        count, gaps = len(labels), int((codes < 0).sum())
+        detail = f"{counted(count, 'value')}: {listing(labels[:3])}"
         detail += ", ..." * (count > 3)
         constant = count + bool(gaps) < 2  # a tick or a blank is two values
     else:
@@ -86,7 +110,7 @@ def _shown(value: float, role: str) -> str:
     return f"{int(value):02}:{int(value * 60 % 60):02}" if role == "time" else f"{value:.10g}"
 
 
-def _number_role(column: Column, first: bool) -> Role:
+def _number_role(column: Column, first: bool, has_header: bool) -> Role:
     values = column.numbers[~np.isnan(column.numbers)]
     is_tick = 0 < len(values) < len(column.cells) and (values == 1).all()
     if is_tick or POSTCODE_NAME.search(column.name):
@@ -105,16 +129,15 @@ def _number_role(column: Column, first: bool) -> Role:
             return Role(LEFT_OUT, "row index" if values.min() <= 1 else "ID")
         if unnamed and (np.diff(values) > 0).all() and values[0] <= 10 and len(values) >= 20:
             return Role(LEFT_OUT, "row index")
+        if unnamed and has_header and distinct == len(values) and not years:  # shuffled by pandas
+            return Role(LEFT_OUT, "row index")
     return describe(column, "number", leave_constant=True)
 
 
 def _text_role(column: Column) -> Role:
     # A look at the raw cells spares tidying a million IDs.
-    sample = [
-        cell
-        for cell in column.cells[:: max(1, len(column.cells) // 50_000)]
-        if cell.strip() not in NEVER_LABELS
-    ]
+    cells = column.cells if column.is_text else column.prose[~pd.isna(column.prose)]
+    sample = [c for c in cells[:: max(1, len(cells) // 50_000)] if c.strip() not in NEVER_LABELS]
     distinct = list(dict.fromkeys(sample))
     examples = distinct[:: 1 + len(distinct) // 200]
     words = float(np.mean([_word_count(text) for text in examples] or [0]))

@@ -1,21 +1,18 @@
 """Decides how the rows are split: at random, by group or in time."""
 
-import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from scaffold.planning.flags import named_columns
 from scaffold.planning.order import time_columns
-from scaffold.planning.roles import Role
+from scaffold.planning.roles import FEWEST_PEOPLE, Role, names_people
+from scaffold.support.reader.frames import timeline
 from scaffold.support.reader.options import LEFT_OUT, TableError
 from scaffold.support.reader.table import Table
 from scaffold.support.reader.text import listing
-
-PERSON_NAME = re.compile(
-    r"(patient|student|pupil|participant|respondent)(.?(id|no|number|name))?"
-    r"|(subject|person|user|customer|client|member|employee).?id",
-    re.IGNORECASE,
-)
 
 
 def find_split(
@@ -59,9 +56,26 @@ def _person(table: Table, roles: dict[str, Role], flags: Mapping[str, Any]) -> l
     """A model that has met a person's other rows scores far better than it will on new people."""
     kept = named_columns(table, [*(flags.get("category") or ()), *(flags.get("number") or ())])
     for name in roles:
-        if PERSON_NAME.fullmatch(name) and name not in kept:
+        if name not in kept and names_people(table[name]):
             head = table[name].cells[:50_000]
             filled = [cell for cell in head if cell != "" and cell == cell]
-            if 10 <= len(set(filled)) < 0.8 * len(filled) and len(filled) > 0.9 * len(head):
+            if FEWEST_PEOPLE <= len(set(filled)) < 0.8 * len(filled) and len(filled) > 0.9 * len(
+                head
+            ):
                 return [name]
     return []
+
+
+def names_series(table: Table, roles: Mapping[str, Role], by: list[str], name: str) -> bool:
+    """Does this column, such as `product`, tell apart the rows that have the same time?"""
+    times = timeline([table[part] for part in by])
+
+    def repeats(columns: list[str]) -> bool:
+        keys = pd.DataFrame(np.column_stack([times, *(table[c].distinct[0] for c in columns)]))
+        return bool(keys.duplicated().mean() > 0.01)
+
+    rows_each = len(table) / len(table[name].distinct[1])
+    if not repeats([]) or 4 * rows_each < len(np.unique(times)):
+        return False
+    others = [other for other, role in roles.items() if role.name == "category" and other != name]
+    return not repeats([name]) or (repeats(others) and not repeats([*others, name]))

@@ -15,7 +15,7 @@ def find_task(column: Column) -> str:
     """Text, two values, or a few codes that count from 0 or 1 are classes."""
     if column.kind == "time":
         return "regression"
-    if column.kind != "number" or column.is_labelled or column.has_leading_zeros:
+    if column.kind != "number" or column.is_labelled or column.holds_codes:
         return "classification"
     values = pd.Series(column.numbers).dropna().unique()
     if len(values) > 20 or column.unit:

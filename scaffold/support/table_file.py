@@ -46,6 +46,7 @@ def load_table(config: Config, run: Run, add_features: AddFeatures) -> Table:
     names = ("data", "reading", "columns", "units")
     layout = {name: config.sections.get(name, {}) for name in names}
     loaded = frames.load_table(path, layout)
+    layout["units"] = loaded.units
     run.split = config.split
     run.note(f"Read {len(loaded.target):,} rows from {path.name}, to predict {config.target}.")
     for note in loaded.notes:

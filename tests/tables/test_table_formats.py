@@ -14,7 +14,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 from scaffold.planning import plan_table
 from scaffold.support.reader import formats
@@ -185,6 +187,16 @@ REFUSED = {
     "reaches to row 1 and column 30,000,000": open_document(
         [['office:value-type="float" table:number-columns-repeated="30000000"']]
     ),
+    "key in 'seen' becomes a column.*6,000 columns": "".join(
+        json.dumps({"y": n, "seen": {f"k{n}": 1}}) + "\n" for n in range(6000)
+    ),
+    "6,001 columns": "".join(json.dumps({"y": n, f"k{n}": 1}) + "\n" for n in range(6000)),
+    "6,000 rows and 4,000 columns": "".join(f'{{"k{n % 4000}": 1}}\n' for n in range(6000)),
+    "6,001 rows and 4,000 columns": ",".join(f"k{n}" for n in range(4000)) + "\n" + "1,2\n" * 6000,
+    "7,000 rows and 4,000 columns": "@relation r\n"
+    + "@attribute a real\n" * 4000
+    + "@data\n"
+    + "1\n" * 7000,
     "Sparse": ARFF_HEAD + "{0 1.5, 2 7}\n",
     "row 5 has fewer cells": lines("a b c\n", "{0} {n} {2}").replace(" 4 ", "   "),
     "Row 4 has more cells.*a space": lines("area city price\n", "{} {} {}"),
@@ -203,6 +215,51 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(saved, monkeypatch, name)
     monkeypatch.setattr(formats, "MAX_BYTES", len(CSV) - 1)
     with pytest.raises(TableError, match="unpacks past the limit"):
         read_table(saved(FORMATS[name]))
+
+
+def test_a_parquet_file_that_repeats_a_long_text_is_refused_unread(saved):
+    texts = pa.DictionaryArray.from_arrays(np.zeros(300_000, "int32"), ["x" * 10_000])
+    parquet.write_table(pa.table({"text": texts}), path := saved(""), store_schema=False)
+    with pytest.raises(TableError, match="unpacks past the limit"):
+        read_table(path)
+
+
+def test_a_folder_of_parquet_parts_is_called_that(cli, tmp_path):
+    FRAME.to_parquet(tmp_path / "parts", partition_cols=["city"])
+    (tmp_path / "parts" / "_SUCCESS").touch()
+    for template in ("regression-project", "mlp-project"):
+        said = cli("new", template, "--data", tmp_path / "parts", "--target", "price", ok=False)
+        assert "is a folder, and a table is one file" in said.stderr
+
+
+@pytest.mark.parametrize("quote", ['"', ""])
+@pytest.mark.parametrize("row_name", ["'{n}' ", ""])
+def test_r_leaves_a_date_and_its_time_unquoted(saved, quote, row_name):
+    text = lines("'at' 'area' 'price'\n", row_name + "2024-01-{n:02} 18:{n:02}:00 {0} {2}")
+    table = read_table(saved(text.replace("'", quote)))
+    assert table["at"].days[2] == pytest.approx(19_725 + 18.05 / 24, abs=1e-6)
+    assert table["price"].numbers.tolist() == FRAME["price"].tolist()
+
+
+@pytest.mark.parametrize("row_name", ["{n} ", ""])
+def test_a_date_and_a_time_with_a_name_each_stay_apart(saved, row_name):
+    table = read_table(saved(lines("day at price\n", row_name + "2024-01-{n:02} 18:30:00 {2}")))
+    assert (table["day"].days[0], table["at"].hours[0]) == (19_723, 18.5)
+
+
+def test_parquet_has_binary_and_nested_columns(saved):
+    homes = [{"floor": n % 3, "rooms": n % 4} if n else None for n in range(len(FRAME))]
+    path = saved(FRAME.assign(blob=[b"\xff\0", b"\xfe"] * 6, home=homes).to_parquet())
+    roles = plan_table(path, {"target": "price"}).roles
+    assert roles["blob"] == ("left out", "binary")
+    assert roles["home.floor"] == ("number", "0 to 2; 1 missing")
+    assert plan_table(path, {"target": "price", "drop": ["home"]}).roles["home"].name == "left out"
+
+
+def test_an_index_of_dates_without_a_name_gives_a_split_in_time(saved):
+    path = saved(FRAME.set_axis(pd.date_range("2020-01-01", periods=len(FRAME))).to_parquet())
+    split = plan_table(path, {"target": "price"}).split
+    assert split == {"split": "time", "split_column": "column_1"}
 
 
 def test_parquet_names_its_library(saved, monkeypatch):

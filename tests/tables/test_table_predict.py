@@ -122,6 +122,19 @@ def test_other_scripts_are_marked_as_utf8_for_excel(project):
     assert (project.folder / "out.csv").read_bytes().startswith(b"\xef\xbb\xbfarea,")
 
 
+@pytest.mark.parametrize("name", ["t.jsonl", "t.parquet"])
+def test_long_ids_beside_a_null_are_groups_and_come_back_as_given(tmp_path, name):
+    ids = [None if n == 5 else 1234567890123456000 + n % 30 for n in range(120)]
+    table = houses().assign(user_id=pd.Series(ids, dtype=object))
+    table.to_json(tmp_path / "t.jsonl", orient="records", lines=True)
+    table.to_parquet(tmp_path / "t.parquet")
+    project = Project(tmp_path / "project", "regression", tmp_path / name)
+    assert len(set(project.data().table.splitter.groups)) == 31  # the null is a group of its own
+    project.train("--model", "linear")
+    rows = project.predict(tmp_path / name, "--keep", "user_id")
+    assert [row["user_id"] for row in rows] == [str(number or "") for number in ids]
+
+
 def test_an_example_project_reads_plain_files_and_frames_alike(tmp_path):
     project = Project(tmp_path / "project", "regression")
     project.train("--model", "linear")

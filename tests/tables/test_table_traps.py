@@ -145,6 +145,36 @@ def test_a_persons_rows_stay_on_one_side(plan):
     assert shops.split == {"split": "random"}
 
 
+@pytest.mark.parametrize("name", ["patient_id", "patient", "subject", "shop_id"])
+@pytest.mark.parametrize("first", [1, 2001, 20240101])
+@pytest.mark.parametrize("flag", [None, "shuffle", "group"])
+def test_an_id_is_treated_the_same_as_a_number_and_as_text(plan, name, first, flag):
+    """Sorted, and beside a visit from 1 to 12, such numbers could pass for years."""
+    person, visit = np.divmod(np.arange(len(HOUSES)), 12)
+    level = np.random.default_rng(0).normal(0, 300_000, 10)[person]
+    visits = HOUSES.assign(y=HOUSES["y"] + level, **{name: first + person, "visit": visit + 1})
+    flags = {flag: name} if flag else {}
+    number = plan(visits, **flags)
+    text = plan(visits.assign(**{name: "P" + visits[name].astype(str)}), **flags)
+    assert (number.split, number.roles[name].name) == (text.split, text.roles[name].name)
+    is_group = flag == "group" or (flag is None and name != "shop_id")
+    assert number.split["split"] == ("group" if is_group else "random")
+
+
+def test_a_school_subject_is_no_person(plan):
+    subjects = [f"Course {letter}" for letter in "ABCDEFGHIJKL"]
+    assert plan(HOUSES.assign(subject=repeated(*subjects))).split == {"split": "random"}
+
+
+@pytest.mark.parametrize("products", [list("ABCD"), [7, 3, 12, 5]], ids=str)
+def test_the_column_that_names_the_series_is_no_leak(plan, products):
+    panel = pd.DataFrame({"day": DAYS[:30].repeat(4), "product": repeated(*products)})
+    panel["y"] = repeated(100, 400, 1500, 6000) + HOUSES["rooms"].to_numpy()
+    found = plan(panel.assign(with_tax=1.2 * panel["y"]))
+    assert found.split["split"] == "time"
+    assert [warning["column"] for warning in found.warnings] == ["with_tax"]
+
+
 def test_a_named_column_that_counts_up_is_pointed_out(plan):
     [note] = plan(HOUSES.assign(hours=range(1, len(HOUSES) + 1))).notes
     assert "--number 'hours'" in note

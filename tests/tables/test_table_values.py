@@ -55,11 +55,53 @@ def test_a_time_is_read_as_its_clock_shows_it(trained, zone):
     assert (table["at"].dt.hour.tolist(), notes) == ([12, 3], "")
 
 
-def test_another_time_zone_than_in_training_is_pointed_out(trained):
-    project = trained({"at": DAYS.strftime("%Y-%m-%dT12:00:00+08:00")})
-    assert (
-        "is in UTC+00:00, and was in UTC+08:00" in project.inputs("a,at\n0,2020-03-04T04:00Z\n")[1]
-    )
+@pytest.mark.parametrize(
+    "noon",
+    ["2020-07-04T16:00Z", "2020-07-05 00:00:00+08:00", "7/4/2020 6:00 PM GMT+2", "2020-07-04 12:00"]
+    + ["2020-01-04T17:00:00.000Z", "20200704T160000Z", "1593878400000"],
+)
+def test_new_times_are_converted_to_the_zone_of_training(trained, noon):
+    """A CSV file has only the offsets of winter and summer time."""
+    project = trained({"at": DAYS.tz_localize("America/New_York").astype(str)}, date_order="mdy")
+    assert set(project.table["at"].dt.hour) == {0}
+    table, notes = project.inputs(f"a,at\n0,{noon}\n", date_order="mdy")
+    assert (table["at"][0].hour, table["at"][0].day, notes) == (12, 4, "")
+
+
+@pytest.mark.parametrize(
+    ("zone", "new", "message"),
+    [
+        ("", "12:00Z", "'at' has a time zone here, and had none in training"),
+        ("+08:00", "12:00 CST", "column 'at' is not a time with an offset"),
+        ("+08:00", "12:00 Europe/Paris", "column 'at' is not a time with an offset"),
+    ],
+)
+def test_a_time_that_cannot_be_converted_is_refused(trained, zone, new, message):
+    project = trained({"at": DAYS.strftime(f"%Y-%m-%dT12:00:00{zone}")})
+    with pytest.raises(TableError, match=message):
+        project.inputs(f"a,at\n0,2020-03-04 {new}\n")
+
+
+def test_several_zones_become_the_commonest_unless_the_config_says_otherwise(trained):
+    zones = np.resize(["+05:30", "+05:30", "-03:30", "Z"], ROWS)
+    project = trained({"at": DAYS.strftime("%Y-%m-%dT12:00") + zones})
+    assert "converted to UTC+05:30" in project.plan.notes[0]
+    assert project.table["at"].dt.strftime("%H:%M")[:4].tolist() == [
+        "12:00",
+        "12:00",
+        "21:00",
+        "17:30",
+    ]
+    project.config["units"]["at"] = "local"
+    assert set(load_table(project.path, project.config).table["at"].dt.hour) == {12}
+    project.config["units"]["at"] = "Paris"
+    with pytest.raises(TableError, match="no time zone 'Paris'"):
+        load_table(project.path, project.config)
+
+
+def test_unix_time_is_in_utc(trained):
+    project = trained({"timestamp": (DAYS - pd.Timestamp("1970")).days * 86_400})
+    assert project.inputs("a,timestamp\n0,2020-03-04T20:00+08:00\n")[0]["timestamp"][0].hour == 12
 
 
 @pytest.mark.parametrize("years", [(1945, 1999), (1930, 2010), (2019, 2024), (2024, 2040)], ids=str)
@@ -209,13 +251,57 @@ def test_empty_columns_far_values_and_unseen_labels_are_named_and_nothing_is_cli
     project = trained({"price": range(100, 140), "city": ["Alder", "Birch"], "day": DAYS})
     table, notes = project.inputs("a,price,city,day\n1e6,,ALDER,2020-01-01\n0,,Oak,2040-01-01\n")
     assert table["a"][0] == 1e6 and table["city"].tolist() == ["Alder", "Oak"]
-    for part in ("city=Oak", "certain: 'price'", "'a' is far", "1,000,000", "reaching 2040-01-01"):
+    for part in (
+        "city=Oak",
+        "no missing value in 'price'",
+        "'a' is far",
+        "1,000,000",
+        "reaching 2040-01-01",
+    ):
         assert part in notes
     assert project.inputs(project.table)[1] == ""
 
 
+def test_a_missing_value_is_named_only_where_training_had_none(trained):
+    project = trained({"n": [1, 2, np.nan], "city": ["Alder", "Birch"], "day": DAYS})
+    notes = project.inputs("a,n,city,day\n0,1,Alder,2020-01-01\n,,,\n?,,,\n")[1]
+    assert notes.startswith("Training had no missing value in 'a', 'city', 'day', so")
+    assert project.inputs("a,n,city,day\n0,,Alder,2020-01-01\n")[1].startswith("Empty in every row")
+
+
+def test_a_label_is_read_the_same_whatever_the_other_rows_hold(trained):
+    project = trained({"level": ["1", "2", "unknown", "high", "low"]})
+    labels = project.inputs("a,level\n0,1\n0,2.0\n0,unknown\n")[0]["level"]
+    assert labels.tolist() == ["1", "2", "unknown"]
+
+
+def test_text_in_a_dataframe_has_the_decimal_mark_of_training(trained):
+    project = trained({"a": ["1,5", "2,25"], "b": ["1,5", "2,25"], "y": range(7)})
+    table, _ = project.inputs(pd.DataFrame({"a": ["1,234"], "b": [1.234]}, dtype=object))
+    assert table.iloc[0].tolist() == [1.234, 1.234]
+
+
+@pytest.mark.parametrize(
+    ("cells", "advice"),
+    [
+        ({"a": ["large"]}, r"add missing=\['large'\] to"),
+        ({"a": ["1 kg", "2 g"]}, r"to one unit\.$"),
+        ({"a": ["1.6K", "996"]}, r"all one way\.$"),
+        ({"day": ["01/02/2020"]}, "Add date_order='dmy' if"),
+        ({"day": ["010203"]}, "Add date_order='ymd' or"),
+    ],
+    ids=str,
+)
+def test_an_error_for_a_dataframe_advises_no_flag(trained, cells, advice):
+    frame = pd.DataFrame({"a": 0, "day": "2020-01-01", **cells})
+    with pytest.raises(TableError, match=advice) as error:
+        trained({"day": DAYS}).inputs(frame)
+    assert "--" not in str(error.value)
+
+
 def test_a_dataframe_gives_the_same_as_its_csv(trained):
-    columns = {"n": range(7), "ok": [True, False], "city": ["NA", "Birch"], "day": DAYS}
+    columns = {"n": range(7), "ok": [True, False], "city": ["NA", "Birch"]}
+    columns["day"] = DAYS.strftime("%Y-%m-%d 00:00+08:00")
     project = trained({**columns, "took": ["1:30:00", "26:00:00"]})
     frame = pd.DataFrame(
         {
@@ -231,7 +317,7 @@ def test_a_dataframe_gives_the_same_as_its_csv(trained):
     table, _ = project.inputs(frame)
     pd.testing.assert_frame_equal(table, project.inputs(frame.to_csv(index=False))[0])
     assert table.iloc[0].tolist() == [1.234, 3, "True", "NA", pd.Timestamp("2020-01-31 12:00"), 1.5]
-    assert table.iloc[1].isna().tolist() == [True, True, False, True, True, False]
+    assert table.iloc[1].isna().tolist() == [True, True, False, False, True, False]
 
 
 def test_the_training_table_has_every_column_and_each_rows_place(tmp_path):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from .decoding import opened
-from .layout import Grid, Layout, check_width, columns_of
+from .layout import LABELS, Grid, Layout, check_size, columns_of
 from .options import Reading, TableError
 from .text import tidy
 
@@ -21,7 +21,7 @@ def read_arff(path: Path, reading: Reading) -> Grid:
     start = next((n for n, line in enumerate(lines, 1) if line.lower().startswith("@data")), 0)
     columns = [found for line in lines[:start] if (found := ATTRIBUTE.match(line))]
     kinds = [column[4].lower() for column in columns]
-    check_width(len(columns))
+    check_size(len(lines) - start, len(columns), filled=sum(map(len, lines)))
     if not columns or not any(lines[start:]):
         raise TableError("The ARFF file has no @attribute lines with rows below @data.")
     if "relational" in kinds or any(line.startswith("{") for line in lines[start:]):
@@ -45,5 +45,5 @@ def read_arff(path: Path, reading: Reading) -> Grid:
     except pd.errors.ParserError:
         raise TableError("The ARFF file's rows do not fit its @attribute lines.") from None
     names = [tidy(column[1] or column[2] or column[3]) for column in columns]
-    nominal = frozenset(name for name, kind in zip(names, kinds, strict=True) if kind == "{")
+    nominal = {name: LABELS for name, kind in zip(names, kinds, strict=True) if kind == "{"}
     return Grid(columns_of(cells), Layout(names, start, []), {"point"}, ",", nominal)

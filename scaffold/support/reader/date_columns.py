@@ -72,10 +72,10 @@ def _one_form(name: str, forms: list[str], file: Context) -> str:
         return forms[0]
     if (order := file.reading.date_order or "") in orders:
         return orders[order]
-    flags = " or ".join(f"--date-order {order}" for order in orders)
+    flags = " or ".join(file.flag("date_order", order) for order in orders)
+    other = file.unless_frame(", or --number if they are no dates")
     raise TableError(
-        f"The digits in column {name!r} are dates in more than one order. Add {flags}, "
-        "or --number if they are no dates."
+        f"The digits in column {name!r} are dates in more than one order. Add {flags}{other}."
     )
 
 
@@ -90,9 +90,7 @@ def _in_century(name: str, late: Days, early: Days, file: Context) -> Days:
         middle = float(np.median(settled)) if len(settled) > open_.sum() else _middle(late[open_])
     days = np.where(open_ & (np.abs(early - middle) < np.abs(late - middle)), early, late)
     if (days[open_] < late[open_]).any():
-        first, last = (np.datetime64(int(f(days[open_])), "D").item().year for f in (min, max))
-        years = f"{first} to {last}" if first < last else str(first)
-        file.notes.append(f"Read the two-digit years in {name!r} as {years}.")
+        file.notes.append(f"Read two-digit years in {name!r} as 19xx, where that is nearer.")
     return days
 
 
@@ -110,7 +108,8 @@ def _in_order(name: str, texts: Sequence[str], file: Context) -> tuple[str, Days
         raise TableError(
             f"Column {name!r} mixes dates whose day is at most 12 with text such as "
             f"{quoted(example)}, as when a spreadsheet has swapped day and month. "
-            "Use the file that it was imported from, or leave the column out with --drop."
+            "Use the file that it was imported from"
+            f"{file.unless_frame(', or leave the column out with --drop')}."
         )
     if file.reading.date_order or not example:
         order = file.reading.date_order or "dmy"
@@ -123,19 +122,23 @@ def _in_order(name: str, texts: Sequence[str], file: Context) -> tuple[str, Days
         if short and file.usual.date_order != order and _may_start_with_year(texts, days[order]):
             raise TableError(
                 f"{quoted(short[0])} in column {name!r} may start with the year. "
-                f"Add --date-order ymd if it does, or else --date-order {order}."
+                f"Add {file.flag('date_order', 'ymd')} if it does, "
+                f"or else {file.flag('date_order', order)}."
             )
         return order, days[order]
     differing = np.flatnonzero(np.nan_to_num(days["dmy"] - days["mdy"]))
     if not len(differing) or "." in example[:3]:  # dotted dates always start with the day
         return "dmy", days["dmy"]
-    example = f"{quoted(texts[int(differing[0])])} in column {name!r}"
     if not (order := file.date_order or file.usual.date_order or ""):
         raise TableError(
-            f"{example} can be read in two ways. Add --date-order dmy if the day comes "
-            "first, or --date-order mdy if the month does."
+            f"{quoted(texts[int(differing[0])])} in column {name!r} can be read in two ways. "
+            f"Add {file.flag('date_order', 'dmy')} if the day comes first, "
+            f"or {file.flag('date_order', 'mdy')} if the month does."
         )
-    file.notes.append(f"Read {example} as {order}, like the other dates; see --date-order.")
+    file.notes.append(
+        f"Read {name!r} as {order}, like the other dates; {file.flag('date_order', 'ORDER')} "
+        "chooses another order."
+    )
     return order, days_of(texts, order)
 
 

@@ -1,7 +1,6 @@
 """Dates in their usual spellings, in the clock time as written, whatever zone follows it."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -69,22 +68,17 @@ def half_swapped(texts: Sequence[str]) -> bool:
     return min(len(converted), len(left)) >= 5 and max(converted) <= 12 < min(left)
 
 
-def zone_of(texts: Sequence[str]) -> str:
-    """The commonest offset that follows the times, such as UTC+08:00, or nothing."""
-    zones: Counter[str] = Counter()
-    for found in filter(None, map(STAMP.fullmatch, texts)):
-        name, hours, minutes = found.groups()[-3:]
-        if hours or (name or "").upper() in ("Z", "UTC", "GMT"):
-            zones[f"UTC{int(hours or 0):+03}:{minutes or '00'}"] += 1
-    return zones.most_common(1)[0][0] if zones else ""
-
-
-def _moment(text: str, order: str, century: int) -> float:
+def stamp_of(text: str) -> re.Match[str] | None:
+    """The date, the parts of the time and those of the zone, if the text has a time."""
     if text[-5:-4] == " " and (late := YEAR_AFTER_TIME.fullmatch(text)):
         text = f"{late[1]} {late[3]} {late[2]}"
     if text[8:9] == "T":
         text = NO_PUNCTUATION.sub(r"\1-\2-\3 \4:\5:\6", text)
-    if not (found := STAMP.fullmatch(with_am_pm(text))):
+    return STAMP.fullmatch(with_am_pm(text))
+
+
+def _moment(text: str, order: str, century: int) -> float:
+    if not (found := stamp_of(text)):
         return _day(text, order, century)
     return _day(found[1], order, century) + hours_of_clock(*found.groups()[1:5]) / 24
 

@@ -4,12 +4,13 @@ import csv
 import io
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
+import numpy as np
 import pandas as pd
 
 from .decoding import opened
@@ -18,6 +19,7 @@ from .layout import (
     Grid,
     Layout,
     Row,
+    check_size,
     check_width,
     column_marks,
     columns_of,
@@ -26,7 +28,15 @@ from .layout import (
 )
 from .numerals import spelling
 from .options import Reading, TableError
-from .separators import SPACES, find_separator, has_wrapped_rows, split, unwrapped
+from .separators import (
+    SPACES,
+    find_separator,
+    has_split_times,
+    has_wrapped_rows,
+    split,
+    unwrapped,
+    with_times_quoted,
+)
 from .text import MARKERS, tidy
 
 MAX_HEAD_CHARACTERS = 20_000_000
@@ -45,18 +55,24 @@ def read_delimited(path: Path, reading: Reading, names: Sequence[str], as_text: 
             lines = [unwrapped(line) for line in lines]
         declared = re.fullmatch(r'"?sep=(.)"?[,;\s]*', lines[0], re.IGNORECASE) if lines else None
         separator = _checked(reading.separator or (declared[1] if declared else None), lines)
+        mend = unwrapped if wrapped else None
+        if separator == SPACES and has_split_times(lines):
+            mend, lines = with_times_quoted, [with_times_quoted(line) for line in lines]
+        file.seek(0)
+        height = sum(chunk.count("\n") for chunk in iter(lambda: file.read(1 << 22), ""))
         file.seek(0)
         literal = separator == "\t" and not wrapped and _has_literal_quotes(file)
         rows = [x.rstrip("\n").split("\t") for x in lines] if literal else split(lines, separator)
     if declared:
         rows[0] = []
-    check_width(width := max(map(len, rows), default=0))
+    width = max(map(len, rows), default=0)
+    check_size(height, width, filled=path.stat().st_size)  # a cell takes at least a byte
     layout = find_layout(rows, reading.header_row, names)
     layout = _with_row_names(layout, rows, separator, any(line[:1] == '"' for line in lines[1:]))
 
     def read(**options: Any) -> pd.DataFrame:
         by_line = literal or separator == SPACES
-        with _rows_from(path, reading, wrapped) as file, warnings.catch_warnings():
+        with _rows_from(path, reading, mend) as file, warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             warnings.simplefilter("error", pd.errors.ParserWarning)  # it would drop cells
             above: Iterator[Any] = iter(file.readline, "")
@@ -99,6 +115,7 @@ def read_delimited(path: Path, reading: Reading, names: Sequence[str], as_text: 
     points = separator == "," and "comma" not in marks and reading.decimal != "comma"
     safe = {c: "iuf" if points or proofs[c] == {mark} else "iu" for c in gaps}
     again = [column for column in gaps if cells[column].dtype.kind not in safe[column]]
+    again += [column for column in gaps if column not in again and _has_long_ids(cells[column])]
     if len(gaps) == width and cells.isna().all(axis=1).any():  # NA,NA is a row; bare commas are not
         again = [column for column in gaps if column in again or len(gaps[column]) > 1]
     if again:
@@ -106,6 +123,12 @@ def read_delimited(path: Path, reading: Reading, names: Sequence[str], as_text: 
         gaps = {column: markers for column, markers in gaps.items() if column not in again}
         cells = read(dtype=text | dict.fromkeys(again, object), na_values=gaps, decimal=sign)
     return Grid(columns_of(cells), layout, marks, separator)
+
+
+def _has_long_ids(numbers: pd.Series) -> bool:
+    """As floats, whole numbers of more than 15 digits are rounded together."""
+    values = np.abs(numbers.to_numpy())
+    return bool((values >= 1e15).any() and not (values[np.isfinite(values)] % 1).any())
 
 
 def _checked(separator: str | None, lines: Sequence[str]) -> str:
@@ -119,9 +142,9 @@ def _checked(separator: str | None, lines: Sequence[str]) -> str:
 
 
 @contextmanager
-def _rows_from(path: Path, reading: Reading, wrapped: bool) -> Iterator[TextIO]:
+def _rows_from(path: Path, reading: Reading, mend: Callable[[str], str] | None) -> Iterator[TextIO]:
     with opened(path, reading) as file:
-        yield io.StringIO("".join(map(unwrapped, file))) if wrapped else file
+        yield io.StringIO("".join(map(mend, file))) if mend else file
 
 
 def _has_literal_quotes(file: TextIO) -> bool:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from ..core.frames import FEW_ROWS
 from .column import Column
-from .known import check_form, check_unit, compare, summarize
+from .known import as_trained, check_form, check_unit, compare, summarize
 from .options import FLAGS, Reading, TableError
 from .settings import Config, Settings, read_settings
 from .table import Table, read_table, table_of_frame
@@ -36,13 +36,15 @@ class Loaded(NamedTuple):
     """Those of the features."""
     cells: pd.DataFrame
     """The same rows as the file has them."""
+    units: dict[str, str]
+    """The unit, time zone or form in which each feature was read. New rows are held to it."""
 
 
 def load_table(path: Path, config: Config) -> Loaded:
     """The training table, without the rows that have no target."""
     settings = read_settings(config)
     with _flags_as_keys():
-        file = read_table(Path(path), settings.reading, [settings.target])
+        file = read_table(Path(path), settings.reading, [settings.target], whole=settings.names)
         answers = file[settings.target]
         _recall_training(file, settings, {})
         regression = settings.task == "regression"
@@ -59,7 +61,9 @@ def load_table(path: Path, config: Config) -> Loaded:
         notes.append(f"Dropped {dropped} with no {answers.name}; {used.sum():,} are used.")
         table, target, lines, cells = table[used], target[used], lines[used], cells[used]
         split_by = None if split_by is None else split_by[used]
-    return Loaded(table, target, split_by, lines, notes, settings.roles, cells)
+    units = {n: file[n].form or file[n].unit or settings.units.get(n) for n in settings.roles}
+    given = {name: unit for name, unit in units.items() if unit}
+    return Loaded(table, target, split_by, lines, notes, settings.roles, cells, given)
 
 
 def describe(table: pd.DataFrame, config: Config) -> dict[str, Any]:
@@ -81,17 +85,22 @@ def load_inputs(
     missing = [*settings.reading.missing, *(given.pop("missing", None) or ())]
     reading = Reading(**given, missing=missing)
     if isinstance(source, pd.DataFrame):
-        file = table_of_frame(source, reading, settings.usual)
+        file = table_of_frame(source, reading, settings)
     else:
-        names = list(settings.roles)
-        file = read_table(Path(source), reading, names, usual=settings.usual, as_text=True)
+        names, usual = list(settings.roles), settings.usual
+        file = read_table(
+            Path(source), reading, names, usual=usual, as_text=True, whole=settings.names
+        )
     if not file.has_header:
         _name_by_position(file, settings)
     _recall_training(file, settings, known)
     columns = _parsed(file, settings, known)
     for name, role in settings.roles.items():
-        check = check_unit if role == "number" else check_form
-        check(file[name], settings.units.get(name, ""))
+        trained = settings.units.get(name, "")
+        if role == "number":
+            check_unit(file[name], trained, known.get("ranges", {}).get(name, []))
+        else:
+            check_form(file[name], trained)
     notes = file.file.notes + compare(columns, settings.roles, known)
     return source if isinstance(source, pd.DataFrame) else _cells(file), _frame(columns), notes
 
@@ -128,7 +137,9 @@ def _parsed(file: Table, settings: Settings, known: Mapping[str, Any]) -> dict[s
     columns = {}
     for column in file.columns.values():
         name = names.get(column.name, column.name)
-        if name in settings.roles:
+        if name in known.get("labels", ()):
+            columns[name] = as_trained(column, known["labels"][name])
+        elif name in settings.roles:
             columns[name] = _values(column, settings.roles[name])
         elif name != settings.target:
             columns[name] = _left_out(column, known.get("left_out", {}).get(name))
@@ -140,7 +151,7 @@ def _values(column: Column, role: str) -> NDArray[Any]:
     if role in ("date", "calendar"):
         return np.round(column.days * 86_400).astype("datetime64[s]")
     if role == "category":
-        return column.label_texts
+        return column.feature_labels
     if role == "text":
         return column.prose
     return column.hours if role == "time" else column.numbers
@@ -149,11 +160,12 @@ def _values(column: Column, role: str) -> NDArray[Any]:
 def _left_out(column: Column, trained_as: str | None) -> NDArray[Any]:
     """The model does not need this column, so nothing in it is worth a note or a refusal."""
     quiet = Column(column.name, column.cells, column.rows, replace(column.file, notes=[]))
-    amounts = quiet.kind == "number" and not quiet.has_leading_zeros
-    if trained_as == "number" or (amounts and trained_as is None):
+    quiet.declared = column.declared
+    are_amounts = trained_as is None and quiet.kind == "number" and not quiet.holds_codes
+    if trained_as == "number" or are_amounts:
         with suppress(TableError):
-            return _values(quiet, "number")
-    return _values(quiet, "category")
+            return quiet.numbers
+    return quiet.prose
 
 
 def _split_by(columns: Sequence[Column], split: str) -> NDArray[Any] | None:

@@ -1,5 +1,6 @@
 """Remembers what training saw, and says where new rows differ from it."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,32 +8,33 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .column import Column
+from ..core.missing import MOST_NAMED, READ_AS_NAN, MissingValues, some_of
+from .column import Column, is_scale
 from .dates import EPOCH
 from .durations import MINUTES_FIRST
+from .numerals import spelling
 from .options import TableError
 from .settings import Settings
-from .text import counted, label_key, listing, truth_of
+from .text import MARKERS, NEVER_LABELS, counted, label_key, listing, quoted, truth_of
 
-MAX_LEFT_OUT_LABELS = 1000  # more than that are IDs, which a saved model should not carry around
 FAR = 0.5  # how far past the training range is far, as a share of that range
-MAX_NAMED = 5
+IMPOSSIBLE = 3  # times the largest percentage in training
+ROUNDED = re.compile(r"-?\d(\.\d+)?[eE]\+\d\d")  # a long ID that has been through a float
 DAY = pd.Timedelta(days=1)
 
 
 def summarize(table: pd.DataFrame, settings: Settings) -> dict[str, Any]:
+    """A run saves this and is passed on, so of a column that is no feature it has only the type."""
     names = [name for name in table.columns if name in settings.names or not settings.names]
     known: dict[str, Any] = {"columns": names, "labels": {}, "left_out": {}}
-    known |= {"ranges": {}, "dates": {}}
+    roles = settings.roles if settings.names else dict.fromkeys(names, "number")
+    known |= {"ranges": {}, "dates": {}, "missing": MissingValues.of(table, roles)}
     for name in names:
-        values = table[name].dropna()
-        role = settings.roles.get(name) if settings.names else "number"
+        values, role = table[name].dropna(), roles.get(name)
         if role is None:
             is_number = pd.api.types.is_numeric_dtype(values)
-            known["left_out"][name] = "number" if is_number else "category"
-            if not is_number and values.nunique() <= MAX_LEFT_OUT_LABELS:
-                role = "category"
-        if role == "category":
+            known["left_out"][name] = "number" if is_number else "text"
+        elif role == "category":
             known["labels"][name] = frozenset(map(str, values.unique()))
         elif role in ("number", "time") and len(values):
             known["ranges"][name] = [float(values.min()), float(values.max())]
@@ -41,24 +43,51 @@ def summarize(table: pd.DataFrame, settings: Settings) -> dict[str, Any]:
     return known
 
 
+def as_trained(column: Column, known: frozenset[str]) -> NDArray[np.object_]:
+    """Each row's label as training spelled it, or NaN. No row's reading depends on the others."""
+    codes, texts = column.distinct
+    others = [text for text in texts if text not in known]
+    spelled = _spellings(column, others, known) if others else {}
+    return np.array([spelled.get(text, text) or np.nan for text in texts], dtype=object)[codes]
+
+
+def _spellings(column: Column, texts: list[str], known: frozenset[str]) -> dict[str, str]:
+    """YES becomes yes, and 1 becomes True, if that is how training spelled them."""
+    nearly = {label_key(label): label for label in sorted(known)}
+    either = [label for label in known if truth_of(label) is not None or label.isdecimal()]
+    truths = {truth_of(label): label for label in either}
+    if len(either) != 2 or truths.keys() != {True, False}:
+        truths = {}
+    are_numbers = 2 * sum(bool(spelling(label)) for label in known) > len(known)
+    missing = set(map(label_key, column.missing))
+    spelled = {}
+    for text in texts:
+        if ROUNDED.fullmatch(text) and any(label.lstrip("-").isdecimal() for label in known):
+            raise TableError(
+                f"{quoted(text)} in column {column.name!r} has lost the last digits of its label. "
+                "Keep that column as text, as pandas does with dtype=str."
+            )
+        is_marker = text in NEVER_LABELS or text in READ_AS_NAN or label_key(text) in missing
+        if is_marker or (are_numbers and text.lower() in MARKERS):
+            spelled[text] = ""
+        else:
+            spelled[text] = nearly.get(label_key(text)) or truths.get(truth_of(text), text)
+    return spelled
+
+
 def compare(
     table: dict[str, NDArray[Any]], roles: Mapping[str, str], known: Mapping[str, Any]
 ) -> list[str]:
-    """Respell the table's labels as in training, and return a note on each kind of surprise."""
-    notes, unseen = [], []
+    """Settle the table's missing values, and return a note on each kind of surprise."""
+    missing: MissingValues = known.get("missing", MissingValues())
+    notes, unseen = missing.settle(table), []
     for name, labels in known.get("labels", {}).items():
-        if name in table and table[name].dtype == object:
-            others = {cell for cell in set(table[name]) - labels if isinstance(cell, str)}
-            if others:
-                spelled = _spellings(others, labels)
-                table[name] = np.array([spelled.get(cell, cell) for cell in table[name]], object)
-                new = set(spelled.values()) - labels if name in roles else set()
-                unseen += [f"{name}={label}" for label in sorted(new)]
+        new = [cell for cell in set(table[name]) - labels if isinstance(cell, str)]
+        unseen += [f"{name}={label}" for label in sorted(new)]
     if unseen:
-        more = f" and {len(unseen) - MAX_NAMED:,} more" if len(unseen) > MAX_NAMED else ""
-        named = ", ".join(unseen[:MAX_NAMED]) + more
-        notes.append(f"Not seen in training, so these are less certain: {named}")
-    start_empty = [name for name in roles if pd.isna(table[name][0])]
+        notes.append(f"Not seen in training, so these are less certain: {some_of(unseen)}")
+    named = set(missing.complete)
+    start_empty = [name for name in roles if name not in named and pd.isna(table[name][0])]
     if empty := [name for name in start_empty if pd.isna(table[name]).all()]:
         notes.append(f"Empty in every row, so the answers are less certain: {listing(empty)}")
     far = [
@@ -71,23 +100,10 @@ def compare(
         for name, (low, high) in known.get("dates", {}).items()
         if roles.get(name) == "date" and (note := _far_outside(name, table[name], low, high))
     ]
-    notes += far[:MAX_NAMED]
-    if len(far) > MAX_NAMED:
-        notes.append(f"The same goes for {counted(len(far) - MAX_NAMED, 'more column')}.")
+    notes += far[:MOST_NAMED]
+    if len(far) > MOST_NAMED:
+        notes.append(f"The same goes for {counted(len(far) - MOST_NAMED, 'more column')}.")
     return notes
-
-
-def _spellings(labels: set[str], known: frozenset[str]) -> dict[str, str]:
-    """YES becomes yes, and 1 becomes True, if that is how training spelled them."""
-    nearly = {label_key(label): label for label in sorted(known)}
-    either = [label for label in known if truth_of(label) is not None or label.isdecimal()]
-    truths = {truth_of(label): label for label in either}
-    if len(either) != 2 or truths.keys() != {True, False}:
-        truths = {}
-    return {
-        label: nearly.get(label_key(label)) or truths.get(truth_of(label), label)
-        for label in labels
-    }
 
 
 def _far_outside(name: str, values: NDArray[Any], low: float, high: float) -> str:
@@ -113,31 +129,30 @@ def check_form(column: Column, trained: str) -> None:
             f"{column.name!r} mixes minutes:seconds with hours:minutes:seconds, and in training "
             "the first number was always read as hours. Write it one way in both tables."
         )
-    if column.form.startswith("UTC") and trained.startswith("UTC"):
-        shift = abs(int(column.form[3:6]) - int(trained[3:6]))
-        if shift > 1:  # more than summer time
-            column.file.notes.append(
-                f"{column.name!r} is in {column.form}, and was in {trained} for training. "
-                "Its hours are used as they are written."
-            )
+    if column.form and column.kind == "date" and not column.given_zone:
+        raise TableError(
+            f"{column.name!r} has a time zone here, and had none in training. Write its times on "
+            "the training table's clock, or name that zone under [units] and train again."
+        )
 
 
-def check_unit(column: Column, trained: str) -> None:
+def check_unit(column: Column, trained: str, span: list[float]) -> None:
+    """A unit such as kg may be left out. One that scales the number, such as % or K, may not."""
+    if column.unit == trained:
+        return
     shorter, longer = sorted([column.unit.lower(), trained.lower()], key=len)
-    is_plural = len(shorter) > 1 and longer == f"{shorter}s"
-    if shorter and shorter != longer and not is_plural:
+    if shorter and longer != shorter and not (len(shorter) > 1 and longer == f"{shorter}s"):
         raise TableError(f"{column.name!r} is in {column.unit}, not {trained}. Convert it first.")
-    if column.has_factor and not trained:
-        raise TableError(f"{column.name!r} has numbers with {column.unit}. Write them in full.")
-    if trained in ("k", "K", "M") and not column.unit and not np.isnan(column.numbers).all():
-        raise TableError(f"{column.name!r} was in {trained} for training. Write it so here too.")
-    if column.unit == "%" and not trained:
+    if is_scale(column.unit) and not trained:
         raise TableError(
-            f"{column.name!r} is in percent here, and was not for training, so 12% could mean "
-            "12 or 0.12. Write its values as the training table does."
+            f"{column.name!r} has numbers with {column.unit}, and had none in training. "
+            "Write them in full, on the scale of the training table."
         )
-    if trained == "%" and not column.unit and 0 < np.nan_to_num(abs(column.numbers)).max() < 1:
-        raise TableError(
-            f"{column.name!r} was in percent for training, and here it looks like fractions. "
-            "Write its values with the sign, as in 12%."
-        )
+    if is_scale(trained) and not column.unit:
+        largest = np.nan_to_num(np.abs(column.numbers)).max()
+        no_fraction = trained == "%" and 100 * largest > IMPOSSIBLE * max(map(abs, span), default=0)
+        if largest and not no_fraction:
+            raise TableError(
+                f"{column.name!r} was in {trained} for training, so a bare {largest:g} can be read "
+                f"on two scales. Write its values with the sign, as in 12{trained}."
+            )

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise, zip_longest
 from statistics import median_low
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from .dates import is_date
 from .durations import DURATION, TIME
 from .numerals import Numerals, spelling
-from .options import MAX_COLUMNS, TableError
+from .options import MAX_ABSENT_CELLS, MAX_COLUMNS, TableError
 from .text import MARKERS, name_key, tidy
 
 HEAD_ROWS = 200
@@ -21,6 +21,7 @@ MAX_HEADER_ROWS = 4
 # Orange writes each column's type below its name, and below that its role.
 TYPES = {"continuous", "discrete", "string", "text", "time", "c", "d", "s", "t"}
 ROLES = {"", "class", "meta", "ignore", "weight", "c", "m", "i", "w"}
+LABELS, NUMBERS, BINARY = "labels", "numbers", "binary"
 Row = list[str]
 
 
@@ -37,7 +38,8 @@ class Grid(NamedTuple):
     layout: Layout
     marks: set[str]  # the decimal marks that its first rows prove
     separator: str = ""
-    labelled: frozenset[str] = frozenset()  # the columns that the file declares to hold labels
+    # What the file says that a column holds: LABELS, NUMBERS, BINARY, or the zone of its times.
+    declared: Mapping[str, str] = {}
     only_data: bool = False  # a program wrote it, so no row is a total or a note
     needs: tuple[str, ...] = ()  # the libraries that its format takes, as pip names them
 
@@ -51,6 +53,16 @@ def check_width(width: int) -> None:
         raise TableError(
             f"The table has {width:,} columns, and the limit is {MAX_COLUMNS:,}. "
             "Save it with only the columns that you need."
+        )
+
+
+def check_size(rows: int, width: int, filled: int) -> None:
+    """A small file whose rows leave out most of their cells can make an enormous table."""
+    check_width(width)
+    if rows * width - filled > MAX_ABSENT_CELLS:
+        raise TableError(
+            f"The table has {rows:,} rows and {width:,} columns, and its rows leave out more than "
+            f"the limit of {MAX_ABSENT_CELLS:,} cells. Save it with only the columns that you need."
         )
 
 

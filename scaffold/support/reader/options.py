@@ -9,6 +9,7 @@ MAX_BYTES = 2_000_000_000
 MAX_COLUMNS = 5_000
 MAX_WORKBOOK_BYTES = 500_000_000  # unpacked
 MAX_SHEET_CELLS = 20_000_000
+MAX_ABSENT_CELLS = 20_000_000  # those that short rows leave out, which take memory all the same
 
 ROLES = ("number", "category", "text", "date", "calendar", "time")
 LEFT_OUT = "left out"
@@ -55,7 +56,18 @@ class Context:
     reading: Reading
     usual: Reading  # the training file's habits, for what this file leaves open
     decimal: str | None  # the mark that the file as a whole shows
-    notes: list[str]
+    notes: list[str]  # they are saved in config.toml and in reports, so none may quote a cell
     date_order: str | None = None  # the order that a column has shown
     units: dict[str, str] = field(default_factory=dict)  # how each column was written in training
     middles: dict[str, float] = field(default_factory=dict)  # the middle of its dates in training
+    is_frame: bool = False
+
+    def flag(self, name: str, value: str) -> str:
+        """How the user gives an option: on the command line, or beside a DataFrame."""
+        if self.is_frame:
+            return f"{name}=[{value}]" if name == "missing" else f"{name}={value!r}"
+        return f"--{name.replace('_', '-')} {value}"
+
+    def unless_frame(self, advice: str) -> str:
+        """For advice on a column's role, which a DataFrame's run has fixed."""
+        return "" if self.is_frame else advice

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from .layout import is_value
 from .numerals import Numerals
 from .subtotals import find_subtotals
-from .text import MARKERS, counted, quoted, tidy
+from .text import MARKERS, counted, tidy
 
 TOTAL = re.compile(
     r"(.{0,40} |sub-?)?(totals?|totale|totaal|gesamt|(gesamt)?ergebnis|summe|итого|всего"
@@ -54,14 +54,15 @@ def rows_like(columns: Sequence[Column], texts: Sequence[str]) -> NDArray[np.int
 def find_extras(columns: Sequence[Column], decimal: str) -> tuple[list[int], list[str]]:
     """Footnotes and totals in a table that has no empty rows, and a note on each kind."""
     end, notes = len(columns[0]), []
-    while end > max(1, len(columns[0]) - LAST_ROWS) and (text := _footnote(columns, end - 1)):
+    while end > max(1, len(columns[0]) - LAST_ROWS) and _footnote(columns, end - 1):
         end -= 1
-        notes.append(f"Skipped the note {quoted(text)} below the table.")
+    if end < len(columns[0]):
+        notes.append(f"Skipped {counted(len(columns[0]) - end, 'note')} below the table.")
     start = 0  # a gradebook's export starts with each task's highest score
     label = _text(columns[0][0])
     if end > 1 and FULL_MARKS.fullmatch(label) and columns[0][0] not in columns[0][1:]:
         start = 1
-        notes.append(f"Skipped the row {quoted(label)}.")
+        notes.append("Skipped the first row, which holds the highest possible scores.")
     skipped = [*range(start), *range(end, len(columns[0]))]
     if end - start <= 2:
         return skipped, notes

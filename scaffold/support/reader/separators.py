@@ -12,6 +12,7 @@ SEPARATORS = "\t;|,"  # the comma loses a tie, because it also stands inside num
 SPACES = r"\s+"  # any run of spaces and tabs, as pandas spells it
 WORD = re.compile(r'"[^"]*(?:""[^"]*)*"(?=\s|$)|\S+')
 WRAPPED = re.compile(r'"([^"]*(?:""[^"]*)*)"\n?')
+DATE_AND_TIME = re.compile(r'"[^"]*"|(?<!\S)(\d{4}-\d\d-\d\d \d\d:\d\d[\d:.+-]*)(?!\S)')
 
 
 def find_separator(lines: Sequence[str]) -> str:
@@ -82,6 +83,21 @@ def _has_stray_tabs(lines: Sequence[str]) -> bool:
 
 def _most(answers: Sequence[bool]) -> bool:
     return sum(answers) >= 0.8 * len(answers)
+
+
+def with_times_quoted(line: str) -> str:
+    return DATE_AND_TIME.sub(lambda found: f'"{found[1]}"' if found[1] else found[0], line)
+
+
+def has_split_times(lines: Sequence[str]) -> bool:
+    """R's write.table leaves 2024-01-31 12:00:00 unquoted. The header shows that it is one cell."""
+    header, *body = [line for line in lines if line.strip()] or [""]
+    joined = [with_times_quoted(line) for line in body]
+    if joined == body or with_times_quoted(header) != header:
+        return False
+    more = {len(WORD.findall(line)) - len(WORD.findall(header)) for line in joined}
+    first_row_name = '"1" ' if header.startswith('"') else "1 "
+    return more == {1} or (more == {0} and not body[0].startswith(first_row_name))
 
 
 def unwrapped(line: str) -> str:

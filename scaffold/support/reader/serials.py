@@ -27,6 +27,7 @@ SERIAL = {
     "microseconds": (3e14, 5e15, 86_400e6, 0),
     "nanoseconds": (3e17, 5e18, 86_400e9, 0),
 }
+UNIX = [form for form in SERIAL if form.endswith("seconds")]  # these count in UTC
 
 
 def days_of_numbers(numbers: Numbers, form: str, century: int = 2000) -> Numbers:

@@ -4,7 +4,7 @@ This is plumbing: nothing about training depends on reading it.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,10 +17,12 @@ from ..core.errors import InputError
 from .column import Column
 from .delimited import too_few_cells, too_many_cells
 from .formats import read_grid
-from .layout import Grid
+from .layout import Grid, check_width
+from .nested import flattened
 from .options import MAX_BYTES, Context, Reading, TableError
 from .rows import find_extras, rows_like
 from .separators import SPACES
+from .settings import Settings
 from .text import counted, find_column
 from .typed import grid_of_frame
 
@@ -48,13 +50,19 @@ def read_table(
     *,
     usual: Reading | None = None,
     as_text: bool = False,
+    whole: Collection[str] = (),
 ) -> Table:
     """Find the table in a file. Its columns become numbers, dates or labels on demand.
 
     `names` are columns to expect, `usual` settles what the file leaves open, and `as_text` keeps
-    every cell as it was typed.
+    every cell as it was typed. A column of nested values is taken apart, unless it is in `whole`.
     """
     reading = reading or Reading()
+    if path.is_dir():
+        raise TableError(
+            f"{path} is a folder, and a table is one file. Name one of its files, or join them, "
+            'as pandas.read_parquet(FOLDER).to_parquet("table.parquet") does for Parquet parts.'
+        )
     if not path.is_file():
         raise TableError(f"There is no file {path}. Check the path.")
     if (size := path.stat().st_size) > MAX_BYTES:
@@ -63,36 +71,41 @@ def read_table(
         )
     try:
         grid = read_grid(path, reading, names, as_text)
-        return _table(path.name, grid, reading, usual or Reading())
+        return _table(path.name, grid, reading, usual or Reading(), whole)
     except InputError as error:
         raise TableError(f"{path.name}: {error}") from None
     except OSError as error:
         raise TableError(f"{path.name} cannot be read: {error.strerror or error}.") from None
 
 
-def table_of_frame(frame: pd.DataFrame, reading: Reading, usual: Reading) -> Table:
-    """Every row of a DataFrame is data."""
+def table_of_frame(frame: pd.DataFrame, reading: Reading, settings: Settings) -> Table:
+    """New rows for a run. Every row of a DataFrame is data."""
     if frame.empty:
         raise TableError("The DataFrame is empty.")
-    # As a wider float, the 32-bit 1.234 would be 1.2339999. As text it is what its CSV file has.
-    as_text = any(dtype.kind == "f" and dtype.itemsize < 8 for dtype in frame.dtypes.tolist())
-    return _table("The DataFrame", grid_of_frame(frame, as_text), reading, usual)
+    grid = grid_of_frame(frame, False, settings.roles)
+    table = _table("The DataFrame", grid, reading, settings.usual, settings.names)
+    table.file.is_frame = True
+    return table
 
 
-def _table(name: str, grid: Grid, reading: Reading, usual: Reading) -> Table:
+def _table(
+    name: str, grid: Grid, reading: Reading, usual: Reading, whole: Collection[str]
+) -> Table:
     decimal = min(grid.marks) if len(grid.marks) == 1 else None
     if grid.separator in (",", SPACES) and not grid.marks:
         decimal = "point"
+    if grid.only_data and not grid.marks:
+        decimal = usual.decimal or "point"
     if grid.separator == ";" and usual.decimal == "point":  # semicolons hint at another locale
         usual = replace(usual, decimal=None)
     file = Context(reading, usual, decimal, grid.layout.notes)
-    columns = _columns(grid, file)
-    for labelled in grid.labelled & columns.keys():
-        columns[labelled].is_labelled = True
+    columns = _columns(grid, file, whole)
+    for declared in grid.declared.keys() & columns.keys():
+        columns[declared].declared = grid.declared[declared]
     return Table(name, columns, bool(grid.layout.header), file, grid.needs)
 
 
-def _columns(grid: Grid, file: Context) -> dict[str, Column]:
+def _columns(grid: Grid, file: Context, whole: Collection[str]) -> dict[str, Column]:
     cells = grid.cells
     if not cells or not len(cells[0]):
         raise TableError("There are column names but no rows. Save or export the table again.")
@@ -113,6 +126,8 @@ def _columns(grid: Grid, file: Context) -> dict[str, Column]:
         named.append((name or f"column_{len(named) + 1}", values))
     if grid.separator == SPACES and len(short := rows_like([named[-1][1]], [""])):
         raise too_few_cells(int(rows[short[0]]))  # its cells may have slipped into other columns
+    named = flattened(named, whole)
+    check_width(len(named))
     [(name, count)] = Counter(name for name, _ in named).most_common(1)
     if count > 1:
         raise TableError(f"{count} columns are named {name!r}. Give each a name of its own.")

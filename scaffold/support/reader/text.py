@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from ..core.missing import LABELS_READ_AS_NAN, READ_AS_NAN
 from ..core.spelling import suggest
 from .options import TableError
 
-NEVER_LABELS = {"", "?", "NaN", "nan", "NULL", "null", "N/A", "n/a", "<NA>", "NaT", "\\N", "#N/A"}
+NEVER_LABELS = (READ_AS_NAN - set(LABELS_READ_AS_NAN)) | {"?", "NaT", "\\N"}
 NEVER_LABELS |= {"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
 # Among numbers or dates these are gaps too. Among labels, NA can be North America.
 MARKERS = {text.lower() for text in NEVER_LABELS} | {"na", "n.a.", "none", "nil", "missing"}
