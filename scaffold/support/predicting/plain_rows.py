@@ -3,9 +3,10 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import tzinfo
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -13,11 +14,25 @@ import pandas as pd
 from ..about import Inputs
 from ..core.errors import InputError
 from ..core.frames import plain_columns
+from ..core.missing import READ_AS_NAN, MissingValues
 from ..core.spelling import suggest
+from .saved_runs import notify
 
 VALUES_AT_A_TIME = 250_000  # input numbers in a batch for evaluating or predicting
 PLAIN_CSV = "This project reads CSV in UTF-8, with the column names in the first line."
-MISSING = ("", "NA", "N/A", "n/a", "NaN", "nan", "None", "NULL", "null", "#N/A", "<NA>")
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What new rows are held to, besides the columns' roles."""
+
+    missing: MissingValues = field(default_factory=MissingValues)
+    zones: Mapping[str, tzinfo | None] = field(default_factory=dict)
+
+    @classmethod
+    def in_training(cls, rows: pd.DataFrame, roles: Mapping[str, str]) -> Self:
+        zones = {name: rows[name].dt.tz for name in roles if rows[name].dtype.kind == "M"}
+        return cls(MissingValues.of(rows, roles), zones)
 
 
 @dataclass(frozen=True)
@@ -48,7 +63,9 @@ class Arrays(Inputs):
                 names = rows.columns.tolist()
                 if not isinstance(source, pd.DataFrame) and all(map(is_number, names)):
                     raise InputError("Its first line holds numbers, and no column names.")
-                table = parse_columns(rows, dict.fromkeys(names, "number"), rows is not source)
+                table = parse_columns(
+                    rows, dict.fromkeys(names, "number"), rows is not source, Seen()
+                )
                 values = table.to_numpy()
             else:
                 values = np.asarray(source)
@@ -79,14 +96,18 @@ def in_batches(inputs: Any, size: int) -> Iterator[Any]:
     return (inputs[start : start + size] for start in range(0, len(inputs), size))
 
 
-def read_columns(source: Any, roles: Mapping[str, str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def read_columns(
+    source: Any, roles: Mapping[str, str], seen: Seen | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows as they were given, and the columns that `roles` names, with their values parsed."""
     rows = cells_of(source)
-    return rows, parse_columns(rows, roles, from_file=rows is not source)
+    return rows, parse_columns(rows, roles, rows is not source, seen or Seen())
 
 
-def parse_columns(rows: pd.DataFrame, roles: Mapping[str, str], from_file: bool) -> pd.DataFrame:
-    given = rows.mask(rows.isin(MISSING)) if from_file else rows
+def parse_columns(
+    rows: pd.DataFrame, roles: Mapping[str, str], from_file: bool, seen: Seen
+) -> pd.DataFrame:
+    given = rows.mask(rows.isin(READ_AS_NAN)) if from_file else rows
     if given.empty:
         raise InputError("There are no rows to predict for.")
     names = [str(name) for name in given.columns.tolist()]
@@ -105,16 +126,29 @@ def parse_columns(rows: pd.DataFrame, roles: Mapping[str, str], from_file: bool)
         try:
             is_plain = role == "number" and position in plain
             values = plain[position] if is_plain else given.iloc[:, position].to_numpy()
-            columns[name] = parsed(values, role)
+            columns[name] = parsed(values, role, seen.zones.get(name))
         except (ValueError, TypeError) as error:
             raise InputError(f"Cannot read the column {name!r}: {error}.") from None
+    for note in seen.missing.settle(columns):
+        notify(note)
     return pd.DataFrame(columns)
 
 
-def parsed(values: np.ndarray, role: str) -> np.ndarray:
+def parsed(values: np.ndarray, role: str, zone: tzinfo | None) -> np.ndarray:
     if role == "calendar":
-        return pd.to_datetime(values, format="ISO8601").to_numpy()
-    return values.astype(float if role == "number" else object)
+        return parsed_dates(values, zone)
+    if role == "number":
+        return values.astype(float)
+    return np.where(pd.isna(values), np.nan, values.astype(object))
+
+
+def parsed_dates(values: np.ndarray, zone: tzinfo | None) -> np.ndarray:
+    """In the time zone of training. Times without a zone are in that one already."""
+    if pd.to_datetime(values[pd.notna(values)][:1], format="ISO8601").tz is None:
+        return pd.to_datetime(values, format="ISO8601").tz_localize(zone).to_numpy()
+    if zone is None:
+        raise ValueError("it has a time zone, and had none in training")
+    return pd.to_datetime(values, format="ISO8601", utc=True).tz_convert(zone).to_numpy()
 
 
 def cells_of(source: Any) -> pd.DataFrame:

@@ -46,7 +46,7 @@ def summarize(table: pd.DataFrame, settings: Settings) -> dict[str, Any]:
 def as_trained(column: Column, known: frozenset[str]) -> NDArray[np.object_]:
     """Each row's label as training spelled it, or NaN. No row's reading depends on the others."""
     codes, texts = column.distinct
-    others = [text for text in texts if text not in known]
+    others = [text for text in texts if text and text not in known]
     spelled = _spellings(column, others, known) if others else {}
     return np.array([spelled.get(text, text) or np.nan for text in texts], dtype=object)[codes]
 
