@@ -192,6 +192,20 @@ def test_a_table_like_house_prices_gets_the_same_answers_through_pandas(tmp_path
     assert others == [by_path, by_path]
 
 
+def test_a_table_that_data_py_made_holds_new_rows_to_its_labels_and_zone(tmp_path):
+    at = pd.date_range("2024-01-01", periods=4, freq="67D", tz="America/New_York")
+    frame = pd.DataFrame({"x": [1.0, 2, 3, 4], "cover": ["None", "Full"] * 2, "at": at})
+    table = make_table(frame, frame["x"], lambda t: t, "regression", 0)
+    inputs = table.inputs_for(table.frame)
+    new = frame.assign(x=[1, 2, 3, np.nan], at=at.tz_convert("UTC"))
+    path = save(tmp_path / "new.csv", new)
+    for source in (new, path, pd.read_csv(path), new.assign(at=at.tz_localize(None))):
+        with warnings.catch_warnings(record=True) as notes:
+            [X] = inputs.read(source)[1]
+        assert_same(X[:3], table.X[:3], "the features")
+        assert "Training had no missing value in 'x'" in str(notes[0].message)
+
+
 def test_a_class_called_none_is_no_missing_target(tmp_path):
     path = save(tmp_path / "t.csv", "x,y\n" + "1,None\n2,Mild\n3,\n" * 9)
     loaded = load_table(path, plan_table(path, {"target": "y"}).config(path.name))

@@ -10,7 +10,7 @@ import pandas as pd
 from ..about import Inputs
 from ..core.errors import InputError
 from ..core.frames import plain_columns
-from ..predicting.plain_rows import in_batches, read_columns
+from ..predicting.plain_rows import Seen, in_batches, read_columns
 
 AddFeatures = Callable[[pd.DataFrame], pd.DataFrame]
 
@@ -67,9 +67,10 @@ class PlainRows(Inputs):
 
     features: Features
     roles: Mapping[str, str]  # of the table's own columns
+    seen: Seen
 
     def read(self, source: Any, **reading: Any) -> tuple[pd.DataFrame, Iterator[Any]]:
-        rows, table = read_columns(source, self.roles)
+        rows, table = read_columns(source, self.roles, self.seen)
         return rows, self.features.in_batches(table)
 
 

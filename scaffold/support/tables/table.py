@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..about import About, Inputs
 from ..core.errors import InputError
+from ..predicting.plain_rows import Seen
 from ..runs import as_array
 from ..splits import Rows, Split, Splitter
 from .features import AddFeatures, Features, PlainRows, find_features
@@ -79,7 +80,7 @@ def make_table(
         file_rows=file_rows,
         lines=file_rows + 1,
         cells=frame,
-        inputs_for=lambda _: PlainRows(features, own_roles),
+        inputs_for=lambda rows: PlainRows(features, own_roles, Seen.in_training(rows, own_roles)),
     )
 
 
