@@ -136,7 +136,7 @@ def _roles(table: Table, target: Column, given: Mapping[str, str]) -> dict[str, 
         elif name in given:
             roles[name] = describe(column, given[name])
         elif column is not target:
-            roles[name] = find_role(column, first=position == 0, has_header=table.has_header)
+            roles[name] = find_role(column, first=position == 0, has_index=table.has_index)
             if roles[name].name == "date" and column.kind == "number":
                 table.file.notes.append(
                     f"Read the numbers in {name!r} as dates; --number {name!r} keeps them numbers."

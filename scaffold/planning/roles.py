@@ -42,7 +42,7 @@ class Role(NamedTuple):
     """What the column holds, or the reason for leaving it out."""
 
 
-def find_role(column: Column, *, first: bool, has_header: bool) -> Role:
+def find_role(column: Column, *, first: bool, has_index: bool) -> Role:
     if column.declared == BINARY:
         return Role(LEFT_OUT, "binary")
     if column.is_labelled:
@@ -52,7 +52,7 @@ def find_role(column: Column, *, first: bool, has_header: bool) -> Role:
     if column.kind == "number" and not _is_named_as_code(column.name) and holds_dates(column):
         return describe(column, "date", leave_constant=True)
     if column.kind == "number" and not column.holds_codes:
-        return _number_role(column, first, has_header)
+        return _number_role(column, first, has_index)
     if column.kind in ("date", "time"):
         return describe(column, column.kind, leave_constant=True)
     return _text_role(column)
@@ -110,7 +110,7 @@ def _shown(value: float, role: str) -> str:
     return f"{int(value):02}:{int(value * 60 % 60):02}" if role == "time" else f"{value:.10g}"
 
 
-def _number_role(column: Column, first: bool, has_header: bool) -> Role:
+def _number_role(column: Column, first: bool, has_index: bool) -> Role:
     values = column.numbers[~np.isnan(column.numbers)]
     is_tick = 0 < len(values) < len(column.cells) and (values == 1).all()
     if is_tick or POSTCODE_NAME.search(column.name):
@@ -129,7 +129,7 @@ def _number_role(column: Column, first: bool, has_header: bool) -> Role:
             return Role(LEFT_OUT, "row index" if values.min() <= 1 else "ID")
         if unnamed and (np.diff(values) > 0).all() and values[0] <= 10 and len(values) >= 20:
             return Role(LEFT_OUT, "row index")
-        if unnamed and has_header and distinct == len(values) and not years:  # shuffled by pandas
+        if unnamed and has_index and not years:  # of rows that were shuffled, picked or joined
             return Role(LEFT_OUT, "row index")
     return describe(column, "number", leave_constant=True)
 

@@ -59,9 +59,8 @@ def _person(table: Table, roles: dict[str, Role], flags: Mapping[str, Any]) -> l
         if name not in kept and names_people(table[name]):
             head = table[name].cells[:50_000]
             filled = [cell for cell in head if cell != "" and cell == cell]
-            if FEWEST_PEOPLE <= len(set(filled)) < 0.8 * len(filled) and len(filled) > 0.9 * len(
-                head
-            ):
+            repeat = FEWEST_PEOPLE <= len(set(filled)) < 0.8 * len(filled)
+            if repeat and len(filled) > 0.9 * len(head):
                 return [name]
     return []
 

@@ -253,13 +253,20 @@ def test_parquet_has_binary_and_nested_columns(saved):
     roles = plan_table(path, {"target": "price"}).roles
     assert roles["blob"] == ("left out", "binary")
     assert roles["home.floor"] == ("number", "0 to 2; 1 missing")
-    assert plan_table(path, {"target": "price", "drop": ["home"]}).roles["home"].name == "left out"
+    roles = plan_table(path, {"target": "home.floor", "drop": ["home"]}).roles
+    assert roles["home"].name == "left out" and "home.rooms" not in roles
 
 
-def test_an_index_of_dates_without_a_name_gives_a_split_in_time(saved):
-    path = saved(FRAME.set_axis(pd.date_range("2020-01-01", periods=len(FRAME))).to_parquet())
-    split = plan_table(path, {"target": "price"}).split
-    assert split == {"split": "time", "split_column": "column_1"}
+@pytest.mark.parametrize("write", [pd.DataFrame.to_parquet, pd.DataFrame.to_csv])
+def test_an_index_without_a_name_is_data_unless_it_numbers_the_rows(saved, write):
+    days = pd.date_range("2020-01-01", periods=len(FRAME))
+    for index in (days, pd.MultiIndex.from_product([days[:6], ["a", "b"]])):
+        plan = plan_table(
+            saved(write(FRAME[["area", "price"]].set_axis(index))), {"target": "price"}
+        )
+        assert plan.split == {"split": "time", "split_column": "column_1"}
+    plan = plan_table(saved(write(pd.concat([FRAME, FRAME]))), {"target": "price"})
+    assert plan.roles["column_1"] == ("left out", "row index")
 
 
 def test_parquet_names_its_library(saved, monkeypatch):

@@ -69,7 +69,7 @@ def random_frame(seed):
         frame[name] = values.mask(random.random(count) < random.choice([0, 0.05]))
     frame["y"] = (frame["x"] + random.normal(size=count)).round(3)
     days = pd.date_range("2021-01-01", periods=count)
-    indexes = [frame.index, days, days.rename("day"), random.permutation(3 * count)[:count]]
+    indexes = [frame.index, days, days.rename("day"), random.integers(count, size=count)]
     return frame.set_axis(indexes[random.integers(len(indexes))])
 
 
@@ -89,7 +89,7 @@ def to_workbook(frame, path):
 
 def to_json(frame, path, **options):
     """JSON records have no index, and pandas would write 1.234 in 32 bits as 1.2339999676."""
-    if not frame.index.equals(pd.RangeIndex(len(frame))):
+    if isinstance(frame.index, pd.DatetimeIndex):
         frame = frame.reset_index(names=frame.index.name or "column_1")
     frame.to_json(path, orient="records", date_format="iso", double_precision=3, **options)
 
@@ -139,16 +139,18 @@ def test_a_random_frame_is_read_the_same_in_every_format(tmp_path, seed):
     frame = random_frame(seed)
     paths = written(frame[:ROWS], tmp_path / "training")
     trainings = [Training(path) for path in paths]
-    first = trainings[0]
+    # pandas writes JSON in UTC, which leaves no trace of the zone.
+    in_utc = frame.assign(seen=frame["seen"].dt.tz_convert("UTC")) if "seen" in frame else frame
+    in_utc[:ROWS].to_parquet(tmp_path / "utc.parquet")
+    from_utc = Training(tmp_path / "utc.parquet")
     for path, other in zip(paths[1:], trainings[1:], strict=True):
+        first = from_utc if "json" in path.name else trainings[0]
         assert other.roles == first.roles, path.name
         assert {**other.config["data"], "path": ""} == {**first.config["data"], "path": ""}
         np.testing.assert_equal(
             (other.split_by, other.test_rows), (first.split_by, first.test_rows)
         )
-        # pandas writes JSON in UTC, which leaves no trace of the zone.
-        names = [name for name in first.roles if name != "seen" or "json" not in path.name]
-        assert_same(other.table[names], first.table[names], path.name)
+        assert_same(other.table[list(first.roles)], first.table[list(first.roles)], path.name)
 
     training = trainings[seed % len(trainings)]
     assert_same(training.features(frame[:ROWS]), training.table[list(training.roles)], "direct")

@@ -67,9 +67,8 @@ class Column:
         codes, values = pd.factorize(self.cells, use_na_sentinel=False)
         if self.is_text:
             return codes, [tidy(text) for text in values]
-        return codes, [
-            f"{v + 0:.0f}" if 1e15 <= abs(v) < 2**53 else f"{v + 0:.15g}" for v in values
-        ]
+        digits = np.where((np.abs(values) >= 1e15) & (np.abs(values) < 2**53), 16, 15)  # all exact
+        return codes, [f"{value + 0:.{n}g}" for value, n in zip(values, digits, strict=True)]
 
     @cached_property
     def _values(self) -> list[str]:

@@ -163,7 +163,7 @@ class _Head:
         return max(wide, key=ranks.__getitem__, default=-1)
 
     def wide(self, row: Row) -> bool:
-        return 2 * _filled(row) > self.filled or (len(row) == 2 and not row[0])
+        return 2 * _filled(row) > self.filled or (not row[0] and 2 * _filled(row) >= len(row))
 
     def expected(self, row: Row) -> int:
         once = (cell for column, cell in enumerate(row) if self.seen[column, cell] == 1)

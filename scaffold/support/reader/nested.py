@@ -19,7 +19,10 @@ MAX_DEPTH = 20
 
 
 def flattened(columns: list[Named], expected: Collection[str]) -> list[Named]:
-    """A column that is `expected` stays whole, and an expected part that no cell has is empty."""
+    """A column that is `expected` stays whole, and gives up only the parts that are expected too.
+
+    An expected part that no cell has is empty.
+    """
     if not any(_may_be_nested(cells) for _, cells in columns):
         return columns
     present = {name for name, _ in columns}
@@ -29,7 +32,8 @@ def flattened(columns: list[Named], expected: Collection[str]) -> list[Named]:
         parts = [other for other in absent if other.startswith(f"{name}.")]
         is_expected = _may_be_nested(cells) and bool(matching(name, expected))
         records = _records(name, cells) if parts or not is_expected else []
-        parts = list(dict.fromkeys([*(key for record in records for key in record), *parts]))
+        if not is_expected:
+            parts = list(dict.fromkeys([*(key for record in records for key in record), *parts]))
         if is_expected or not records or not parts:
             result.append((name, cells))
         if records:

@@ -34,6 +34,7 @@ class Table:
     has_header: bool
     file: Context
     needs: tuple[str, ...] = ()  # the libraries that its format takes
+    has_index: bool = False  # the header gives column_1 no name, as pandas and R write an index
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())).cells)
@@ -102,7 +103,8 @@ def _table(
     columns = _columns(grid, file, whole)
     for declared in grid.declared.keys() & columns.keys():
         columns[declared].declared = grid.declared[declared]
-    return Table(name, columns, bool(grid.layout.header), file, grid.needs)
+    header = grid.layout.header
+    return Table(name, columns, bool(header), file, grid.needs, bool(header) and not header[0])
 
 
 def _columns(grid: Grid, file: Context, whole: Collection[str]) -> dict[str, Column]:
