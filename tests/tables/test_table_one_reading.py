@@ -202,7 +202,7 @@ def test_a_table_that_data_py_made_holds_new_rows_to_its_labels_and_zone(tmp_pat
     new = frame.assign(x=[1, 2, 3, np.nan], at=at.tz_convert("UTC"))
     path = save(tmp_path / "new.csv", new)
     for source in (new, path, pd.read_csv(path), new.assign(at=at.tz_localize(None))):
-        with warnings.catch_warnings(record=True) as notes:
+        with warnings.catch_warnings(record=True, action="always") as notes:
             [X] = inputs.read(source)[1]
         assert_same(X[:3], table.X[:3], "the features")
         assert "Training had no missing value in 'x'" in str(notes[0].message)
