@@ -10,7 +10,8 @@ import pandas as pd
 from . import PROJECT
 from .about import Inputs
 from .core.errors import InputError
-from .predicting.saved_runs import notify
+from .core.files import as_path, readable
+from .core.notes import notify
 from .reader import frames
 from .reader.options import FLAGS
 from .runs import Run
@@ -42,13 +43,15 @@ class TableRows(Inputs):
 
 
 def load_table(config: Config, run: Run, add_features: AddFeatures) -> Table:
-    path = PROJECT / config.path
+    path = PROJECT / as_path(config.path)
     names = ("data", "reading", "columns", "units")
     layout = {name: config.sections.get(name, {}) for name in names}
     loaded = frames.load_table(path, layout)
     layout["units"] = loaded.units
     run.split = config.split
-    run.note(f"Read {len(loaded.target):,} rows from {path.name}, to predict {config.target}.")
+    run.note(
+        f"Read {len(loaded.target):,} rows from {readable(path.name)}, to predict {config.target}."
+    )
     for note in loaded.notes:
         run.note(note)
     repeat_what_new_said(config, run)
@@ -61,11 +64,13 @@ def load_table(config: Config, run: Run, add_features: AddFeatures) -> Table:
     features = table.features
     table.inputs_for = lambda rows: TableRows(features, layout, frames.describe(rows, layout))
     table.path, table.lines, table.cells = str(path.resolve()), loaded.lines, loaded.cells
-    if config.split != "random":
+    if loaded.split_by is not None:
         named = config.split_column
         table.split_columns = [named] if isinstance(named, str) else named
-        table.splitter.times = loaded.split_by if in_time else None
-        table.splitter.groups = None if in_time else loaded.split_by
+        if in_time:
+            table.splitter.times, table.splitter.groups = loaded.split_by, None
+        else:
+            table.split_by_group(loaded.split_by)
     return table
 
 

@@ -15,8 +15,8 @@ from ..about import Inputs
 from ..core.errors import InputError
 from ..core.frames import plain_columns
 from ..core.missing import READ_AS_NAN, MissingValues
+from ..core.notes import notify
 from ..core.spelling import suggest
-from .saved_runs import notify
 
 VALUES_AT_A_TIME = 250_000  # input numbers in a batch for evaluating or predicting
 PLAIN_CSV = "This project reads CSV in UTF-8, with the column names in the first line."
