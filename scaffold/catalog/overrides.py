@@ -10,6 +10,7 @@ from scaffold.catalog.index import MANIFEST, Catalog
 from scaffold.catalog.parts import PART_MANIFEST, SUPPORT, Recipe, advice_on
 from scaffold.errors import ScaffoldError
 
+MOVED_TO_SUPPORT = ("report.py", "runs.py", "startup.py")  # release 0.1.0 had them at the top
 IMPORT = re.compile(r"^[ \t]*(?:from|import) .*", re.MULTILINE)
 SUPPORT_IMPORT = re.compile(r"^from (support\.[\w.]+) import", re.MULTILINE)
 
@@ -58,7 +59,7 @@ def _refuse_idle_modules(recipe: Recipe, built_in: Folder, own: Folder) -> None:
         name, overridden = _name(path, top), built_in.root / top.relative_to(own.root)
         replaces = name in ours or any(overridden.glob(f"{name}*"))
         places = _places(name.stem, ours)
-        for_support = name.parts[0] == "support" or (places and len(name.parts) == 1)
+        for_support = name.parts[0] == "support" or str(name) in MOVED_TO_SUPPORT
         is_imported = re.search(rf"\b{re.escape(name.stem)}\b", imports)
         if overridden.is_dir() and for_support and not replaces and not is_imported:
             raise ScaffoldError(

@@ -51,7 +51,7 @@ def test_an_override_that_replaces_nothing_is_named(cli, old, place):
 
 def test_a_file_can_still_join_ours_or_replace_one_of_support(cli):
     files = {
-        "base/notes.py": "",
+        "base/notes.py": "",  # support/ has a module of this name too
         "runs/support/report/page.py": "# mine\n",
         "model-mlp/model.py": "from support.my_layers import Swish\n",
         "model-mlp/support/my_layers.py": "class Swish: ...\n",

@@ -67,8 +67,8 @@ def test_a_project_trains_and_predicts(new, name, kind):
 def test_replaying_and_resuming_change_nothing_and_a_cpu_predicts(new):
     project = new("cnn")
     record = "run.record(epoch, train_loss, validation)"
-    stop = "if run.folder.name == 'cut' and epoch == 1: raise KeyboardInterrupt"
-    edit(project / "train.py", record, f"{record}\n        {stop}")
+    stop = "if run.folder.name == 'cut' and epoch == 1 and not run.refitting"
+    edit(project / "train.py", record, f"{record}\n        {stop}: raise KeyboardInterrupt")
     assert on_gpu("cuda", project, "train.py", "--no-replay", "--out", "plain").replays == 0
     assert on_gpu("cuda", project, "train.py", "--out", "cut", ok=False).replays > 0
     assert on_gpu("cuda", project, "train.py", "--resume", "--out", "cut").replays > 0

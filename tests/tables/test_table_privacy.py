@@ -36,8 +36,8 @@ def leaks(folder, planted):
         if path.is_file() and path.relative_to(folder).parts[0] != "data":
             content = path.read_bytes()
             plots = map(b64decode, re.findall(rb'svg\+xml;base64,([^"]+)', content))
-            text = re.sub(rb'base64,[^"]+', b"", content) + b"".join(plots)
-            text = text.lower()
+            # Base64, also of a picture inside a plot, holds any three letters by chance.
+            text = re.sub(rb'base64,[^"]+', b"", content + b"".join(plots)).lower()
             if values := [value for value in planted if value.lower() in text]:
                 found[path.name] = values
     return found

@@ -105,9 +105,8 @@ def test_a_candidate_that_would_not_scale_is_skipped_with_the_reason(tmp_path):
     assert re.search(r"polynomial +skipped. There would be too many squares", run.said)
     assert "There would be too many squares" in run.report
     with project.imported():
-        large = import_module("support.sklearn").TrainingSet(
-            10**6, 40, 1, table["y"], np.eye(41, 40)
-        )
+        X = np.random.default_rng(0).normal(size=(500, 40))
+        large = import_module("support.sklearn").TrainingSet(10**6, 40, 1, table["y"], X)
         candidates = import_module("models").candidates(0)
         conditional = [name for name in MODELS if hasattr(candidates[name], "skip_if")]
         skipped = [name for name in conditional if candidates[name].reason_to_skip(large)]

@@ -105,7 +105,9 @@ def check_network(model, device):
     lists = [held for held in vars(model).values() if isinstance(held, (list, tuple))]
     assert not any(isinstance(item, nn.Module) for held in lists for item in held), "layers_in_list"
     assert type(model).forward is not nn.Module.forward, "no_forward"
-    trial = copy.deepcopy(model).to(device).eval()
+    places = {weights.device.type for weights in model.parameters()}
+    assert places <= {torch.device(device).type}, "wrong_device"
+    trial = copy.deepcopy(model).eval()
     images = (4 * noise(24, *IMAGE) - 2).to(device)
     with torch.random.fork_rng(devices=[]), trying():
         # A lazy layer gets its weights here. A layer that `forward` makes fails here on a GPU.
@@ -116,7 +118,6 @@ def check_network(model, device):
         with Calls() as calls:
             scores = trial(images)
         check_scores(trial, images, scores, calls.names)
-    assert next(model.parameters()).device.type == torch.device(device).type, "wrong_device"
     return calls.names
 
 

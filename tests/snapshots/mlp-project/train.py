@@ -5,7 +5,7 @@ python train.py --epochs 5 --lr 0.01
 """
 
 from support.settings import Config
-from support.torch import Evaluation, Loader, Replay, Training, speed_up, start_run
+from support.torch import Evaluation, Loader, Refit, Replay, Training, speed_up, start_run
 
 import torch
 from torch import nn, optim
@@ -106,3 +106,5 @@ def main(config: Config, run: Training) -> None:
 if __name__ == "__main__":
     with start_run(METRICS) as run:  # reads the settings, and makes the run's folder
         main(run.config, run)
+        if run.refits:  # train once more for predict.py, on all rows; see refit in config.toml
+            main(run.config, Refit(run))
