@@ -68,17 +68,23 @@ def _find_group(layout: "Layout", flags: Mapping[str, Any]) -> str | list[str]:
         if flags.get("group"):
             raise ScaffoldError("--group names a column, but no table names these images.")
         return ""
-    from scaffold.planning.roles import Role
-    from scaffold.planning.splitting import find_split
+    from scaffold.planning.roles import ID_NAME, Role
+    from scaffold.planning.splitting import count_groups, find_split
     from scaffold.support.reader.options import LEFT_OUT, TableError
 
-    problems = []
+    problems, classes = [], len({image.label for image in layout.images})
     for given in layout.tables:
         # The model sees none of the columns, and as IDs they cannot order the images in time.
         others = [name for name in given.other_columns if name not in layout.class_columns]
         roles = dict.fromkeys(others, Role(LEFT_OUT, "ID"))
+        # A repeating ID, such as a lesion's, is a group too, unless it only numbers the classes.
+        ids = [
+            n for n in others if ID_NAME.search(n) and count_groups(given.table[n]) > 2 * classes
+        ]
         try:
             _, columns = find_split(given.table, roles, flags, [], lambda: False)
+            if ids and not columns and not flags.get("shuffle"):
+                _, columns = find_split(given.table, roles, {"group": ids[0]}, [], lambda: False)
         except TableError as error:  # another table may have the column
             problems.append(str(error))
             continue

@@ -9,6 +9,7 @@ import pandas as pd
 from scaffold.planning.flags import named_columns
 from scaffold.planning.order import time_columns
 from scaffold.planning.roles import FEWEST_PEOPLE, Role, names_people
+from scaffold.support.reader.column import Column
 from scaffold.support.reader.frames import timeline
 from scaffold.support.reader.options import LEFT_OUT, TableError
 from scaffold.support.reader.table import Table
@@ -56,13 +57,18 @@ def _person(table: Table, roles: dict[str, Role], flags: Mapping[str, Any]) -> l
     """A model that has met a person's other rows scores far better than it will on new people."""
     kept = named_columns(table, [*(flags.get("category") or ()), *(flags.get("number") or ())])
     for name in roles:
-        if name not in kept and names_people(table[name]):
-            head = table[name].cells[:50_000]
-            filled = [cell for cell in head if cell != "" and cell == cell]
-            repeat = FEWEST_PEOPLE <= len(set(filled)) < 0.8 * len(filled)
-            if repeat and len(filled) > 0.9 * len(head):
-                return [name]
+        if name not in kept and names_people(table[name]) and count_groups(table[name]):
+            return [name]
     return []
+
+
+def count_groups(column: Column) -> int:
+    """How many values it has, if they are filled in and repeat as a group's do. Otherwise 0."""
+    head = column.cells[:50_000]
+    filled = [cell for cell in head if cell != "" and cell == cell]
+    count = len(set(filled))
+    is_group = FEWEST_PEOPLE <= count < 0.8 * len(filled) and len(filled) > 0.9 * len(head)
+    return count if is_group else 0
 
 
 def names_series(table: Table, roles: Mapping[str, Role], by: list[str], name: str) -> bool:

@@ -68,7 +68,7 @@ def load_table(config: Config, run: Run, add_features: AddFeatures) -> Table:
         named = config.split_column
         table.split_columns = [named] if isinstance(named, str) else named
         if in_time:
-            table.splitter.times, table.splitter.groups = loaded.split_by, None
+            table.split_in_time(loaded.split_by)
         else:
             table.split_by_group(loaded.split_by)
     return table

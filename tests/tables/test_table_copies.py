@@ -85,3 +85,19 @@ def test_texts_without_words_are_no_near_copies():
 def test_equal_rows_with_different_targets_are_separate_cases():
     cities = coin_tosses(40).drop(columns="y").loc[np.arange(400) % 40].reset_index(drop=True)
     assert find_copies(cities, cities, pd.Series(np.arange(400) // 40 % 2)) is None
+
+
+@pytest.mark.parametrize("flags", [("--drop", "exported"), ()], ids=["dropped", "a feature"])
+@pytest.mark.parametrize("rows_a_day", [1, 100])
+def test_in_time_a_copy_goes_with_its_first_row(tmp_path, flags, rows_a_day):
+    table = pd.concat([coin_tosses(100)] * 6)
+    table["exported"] = np.datetime64("2024-01-01") + np.arange(600) // rows_a_day
+    project = Project.of(tmp_path, table, "classification", *flags)
+    assert project.config["data"]["split"] == "time" and are_apart(project, table.index)
+
+
+def test_in_time_the_months_of_a_customer_are_no_copies(tmp_path):
+    table = pd.concat([coin_tosses(100)] * 10).assign(y="stays")
+    table["month"] = np.repeat(pd.date_range("2024-01-01", periods=10, freq="MS"), 100)
+    table.iloc[509::100, 4] = table.iloc[720::100, 4] = "left"
+    assert list(Project.of(tmp_path, table, "classification").data().test) == [*range(800, 1000)]

@@ -145,3 +145,28 @@ def test_the_ticks_of_a_plot_do_not_overlap_and_show_whole_values(low, high):
             assert float(
                 tick.get_text().replace(",", "").replace("\N{MINUS SIGN}", "-")
             ) == pytest.approx(tick.get_position()[0])
+
+
+def test_one_odd_row_with_a_missing_value_does_not_answer_for_all_such_rows(tmp_path):
+    table = houses(200).assign(noise=np.random.default_rng(1).normal(size=200).round(3))
+    table.loc[:1, ["noise", "y"]] = [np.nan, 900_000]
+    project = Project.of(tmp_path, table, "regression", *QUICK)
+    project.train("--model", "linear", "--test-size", "0")
+    known, lacking = answers(project, "area,rooms,city,noise\n100,3,Alder,0\n100,3,Alder,\n")
+    assert lacking == pytest.approx(known, rel=0.02)
+
+
+def test_prose_that_add_features_computes_is_prose(tmp_path):
+    project = Project.of(tmp_path, reviews(), "classification", *QUICK)
+    joined = '    return pd.DataFrame({"all": "said: " + table["review"]})\n'
+    project.edit("features.py", "    return table\n", joined)
+    assert project.train().metrics["test"]["accuracy"] > 0.9
+
+
+def test_durations_in_milliseconds_are_refused(tmp_path):
+    table = houses().assign(stay=[f"{n % 30}:15:00" for n in range(120)])
+    project = Project.of(tmp_path, table, "regression", *QUICK)
+    project.train("--model", "linear")
+    assert len(project.predict("area,rooms,city,stay\n100,3,Alder,2\n")) == 1
+    with pytest.raises(SystemExit, match="'stay' has bare numbers that are too large for hours"):
+        project.predict("area,rooms,city,stay\n100,3,Alder,9000000\n")

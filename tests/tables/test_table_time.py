@@ -85,3 +85,22 @@ def test_under_a_random_split_it_refits_only_when_asked(tmp_path):
     assert project.train("--model", "linear").coefficients != pytest.approx(everything)
     refitted = project.train("--model", "linear", "--refit", "yes")
     assert refitted.coefficients == pytest.approx(everything) and refitted.metrics["test"]
+
+
+def test_a_series_is_found_though_neither_of_its_columns_says_anything_alone(tmp_path):
+    table = panel(list("AB"), list("XY"))
+    table["y"] = table["y"] / 2.0 ** (table.index % 4) * np.resize([1, 9, 9, 1], len(table))
+    run = Project.of(tmp_path, table.round({"y": 1}), "regression", *QUICK).train(
+        "--model", "ridge"
+    )
+    assert run.metrics["baseline"]["r2"] > 0.9 and "no_better_than_baseline" in run.warnings
+
+
+def test_an_edit_to_fitting_reaches_the_refit(tmp_path):
+    table = pd.DataFrame({"month": MONTHS, "x": np.arange(120) % 7, "y": [10.5, 90.5] * 60})
+    project = Project.of(tmp_path, table, "regression", *QUICK)
+    weighted = "model.fit(X_train, y_train, ridgecv__sample_weight=(y_train > 50) + 1e-6)"
+    project.edit("train.py", "model.fit(X_train, y_train)", weighted)
+    assert project.train("--model", "ridge").metrics["refit"]
+    [row] = project.predict("month,x\n2020-01-01,3\n")
+    assert float(row["prediction"]) == pytest.approx(90.5, abs=1)

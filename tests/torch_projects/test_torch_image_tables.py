@@ -85,3 +85,10 @@ def test_a_patient_of_the_given_test_set_is_not_trained_on(new):
     said = script(project, "train.py", "--epochs", 1, "--out", "run")
     assert "Left out 40 train image(s)" in said and "156 train, 24 validation, 20 test" in said
     assert sorted(patients_tested(project, patients)) == sorted([*range(10)] * 2)
+
+
+def test_any_id_that_repeats_is_a_group(cli):
+    write_patients("lesion_id")
+    cli("new", "cnn-project", "a", "--data", "scans")
+    cli("new", "cnn-project", "b", "--data", "scans", "--shuffle")
+    assert (group_column("a"), group_column("b")) == ("lesion_id", "")

@@ -96,11 +96,11 @@ def load_inputs(
     _recall_training(file, settings, known)
     columns = _parsed(file, settings, known)
     for name, role in settings.roles.items():
-        trained = settings.units.get(name, "")
+        trained, span = settings.units.get(name, ""), known.get("ranges", {}).get(name, [])
         if role == "number":
-            check_unit(file[name], trained, known.get("ranges", {}).get(name, []))
+            check_unit(file[name], trained, span)
         else:
-            check_form(file[name], trained)
+            check_form(file[name], trained, span)
     notes = file.file.notes + compare(columns, settings.roles, known)
     return source if isinstance(source, pd.DataFrame) else _cells(file), _frame(columns), notes
 

@@ -19,6 +19,7 @@ from .text import MARKERS, NEVER_LABELS, counted, label_key, listing, quoted, tr
 
 FAR = 0.5  # how far past the training range is far, as a share of that range
 IMPOSSIBLE = 3  # times the largest percentage in training
+IMPOSSIBLE_HOURS = 100  # times the longest duration in training
 ROUNDED = re.compile(r"-?\d(\.\d+)?[eE]\+\d\d")  # a long ID that has been through a float
 DAY = pd.Timedelta(days=1)
 
@@ -123,7 +124,13 @@ def _far_outside(name: str, values: NDArray[Any], low: float, high: float) -> st
     )
 
 
-def check_form(column: Column, trained: str) -> None:
+def check_form(column: Column, trained: str, hours: list[float]) -> None:
+    """`hours` is the range in training, of a column of times or durations."""
+    if hours and column.kind == "number" and (column.numbers > IMPOSSIBLE_HOURS * hours[1]).any():
+        raise TableError(
+            f"{column.name!r} has bare numbers that are too large for hours, such as the "
+            "milliseconds that pandas writes into JSON. Write them as in 2:30:00."
+        )
     if column.form == MINUTES_FIRST and trained != MINUTES_FIRST:
         raise TableError(
             f"{column.name!r} mixes minutes:seconds with hours:minutes:seconds, and in training "

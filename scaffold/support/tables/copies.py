@@ -22,7 +22,9 @@ ROUNDS = 20
 WORD = r"[^\W\u0e00-\u0eff\u3040-\u9fff]+|\w"
 
 
-def find_copies(frame: pd.DataFrame, X: pd.DataFrame, y: pd.Series) -> np.ndarray | None:
+def find_copies(
+    frame: pd.DataFrame, X: pd.DataFrame, y: pd.Series, in_time: bool = False
+) -> np.ndarray | None:
     """A number for each row, which its copies share. None if there are no copies.
 
     `frame` has all the file's columns, which may prove a copy where the features `X` are few.
@@ -36,7 +38,7 @@ def find_copies(frame: pd.DataFrame, X: pd.DataFrame, y: pd.Series) -> np.ndarra
     for name in X.columns:
         if X[name].dtype == "string":
             groupings += [pd.factorize(X[name])[0], near_copies(X[name])]
-    copies = merged([with_one_target(groups, y) for groups in groupings], len(X))
+    copies = merged([with_one_target(groups, y, in_time) for groups in groupings], len(X))
     return copies if copies.max() < len(X) - 1 else None
 
 
@@ -61,12 +63,17 @@ def unlikely_repeats(columns: list[np.ndarray]) -> np.ndarray:
     return set_apart(groups, expected[groups] >= BY_CHANCE)
 
 
-def with_one_target(groups: np.ndarray, y: pd.Series) -> np.ndarray:
-    """Equal rows with different targets are separate cases, and memorising does not answer them."""
+def with_one_target(groups: np.ndarray, y: pd.Series, in_time: bool) -> np.ndarray:
+    """Equal rows with different targets are separate cases, and memorising does not answer them.
+
+    In time, such rows follow a customer or the like. Then so do those whose target has not changed.
+    """
     targets = pd.factorize(y)[0]
     one_of_them = np.zeros(groups.max() + 1, int)
     one_of_them[groups] = targets
     is_mixed = np.bincount(groups, weights=targets != one_of_them[groups]) > 0
+    if in_time and is_mixed.sum() > 0.01 * np.sum(np.bincount(groups) > 1):
+        return np.arange(len(y))
     is_common = np.bincount(groups) > max(5, LARGEST_SHARE * len(y))
     return set_apart(groups, (is_mixed | is_common)[groups])
 

@@ -88,8 +88,9 @@ def find_features(
             roles[name] = "date" if role == "date" else "calendar"
         elif holds_numbers(values):
             roles[name] = "number"
-        else:
-            roles[name] = "text" if role == "text" else "category"
+        else:  # as labels, texts that mostly differ would teach nothing
+            mostly_differ = values.nunique() > max(20, len(values) / 2)
+            roles[name] = "text" if role == "text" or mostly_differ else "category"
     if not roles:
         raise InputError("No feature is left. Check [columns] in config.toml, and add_features.")
     seasonal = [name for name in roles if shows_seasons(extended[name], in_time)]

@@ -106,9 +106,9 @@ def how_it_was_split(run: Run, data: Data) -> str:
         how = f"by group: each {column} stays on one side"
     else:
         how = "at random" if splitter.classes is None else "at random, stratified by class"
-        if splitter.groups is not None:
-            repeats = rows - len(pd.unique(splitter.groups))
-            how += f". Rows that repeat another ({repeats:,}) stay on the same side as that one"
+    if data.table.copies is not None and run.split != "group":
+        repeats = rows - len(pd.unique(data.table.copies))
+        how += f". Rows that repeat another ({repeats:,}) stay on the same side as that one"
     return f"Holding out {len(data.test):,} of {rows:,} rows {how}."
 
 

@@ -1,5 +1,7 @@
 """The baseline for rows in time order: the last known value of each series."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 
@@ -8,7 +10,7 @@ from .copies import has_fractions
 from .table import Table
 
 MOST_ROWS = 50_000  # the series are looked for in this many of the latest rows
-MOST_COLUMNS = 50
+MOST_COLUMNS, MOST_COMBINED = 50, 8
 GAIN = 0.8  # a column names a series if it leaves no more than this share of the error
 
 
@@ -24,19 +26,31 @@ def find_series(table: Table, times: np.ndarray, known: Rows) -> list[str]:
         guess, actual = last_known(table, times, series, early, late), table.y.iloc[late].to_numpy()
         return float(np.mean(np.abs(guess - actual) if actual.dtype == float else guess != actual))
 
-    sample = table.frame.iloc[known]
-    names = [name for name in sample.columns if name not in table.split_columns]
+    sample, roles = table.frame.iloc[known], table.features.roles
+    names = [n for n in sample.columns if n not in table.split_columns and roles.get(n) != "text"]
     names = [name for name in names if can_name(sample[name])]
     names = sorted(names, key=lambda name: sample[name].dtype == float)[:MOST_COLUMNS]
-    series: list[str] = []
-    while names:
-        best = min(names, key=lambda name: error([*series, name]))
-        if not error([*series, best]) < GAIN * error(series):
-            break
-        series.append(best)
-        names.remove(best)
+
+    def extensions(series: list[str], size: int) -> list[list[str]]:
+        """A shop and a product may say nothing alone, so sets that pick out a row are tried too."""
+        free = [name for name in names if name not in series]
+        if size == 1:
+            return [[*series, name] for name in free]
         if one_row_at_a_time(table, times, series, known):
-            break
+            return []
+        sets = ([*series, *more] for more in combinations(free[:MOST_COMBINED], size))
+        return [each for each in sets if one_row_at_a_time(table, times, each, known)]
+
+    series: list[str] = []
+    size = 1
+    while size <= 3:
+        best = min(extensions(series, size), key=error, default=series)
+        if not error(best) < GAIN * error(series):
+            size += 1
+        elif one_row_at_a_time(table, times, best, known):
+            return best
+        else:
+            series, size = best, 1
     return series
 
 

@@ -15,6 +15,8 @@ from ..splits import Rows, Split, Splitter
 from .copies import find_copies, merged
 from .features import AddFeatures, Features, PlainRows, find_features
 
+FEWEST_TIMES = 5
+
 
 @dataclass
 class Table:
@@ -36,6 +38,19 @@ class Table:
     def train_test_split(self, test_size: float) -> Split:
         """Two arrays of row numbers. Unlike in scikit-learn's, groups and time are respected."""
         return self.splitter.hold_out(np.arange(len(self.y)), test_size)
+
+    def split_in_time(self, times: np.ndarray) -> None:
+        """A row that repeats an earlier one, in all but its time, goes wherever that one goes."""
+        derived = tuple(f"{name} (" for name in self.split_columns)  # such as "day (weekday)"
+        names = [n for n in self.X.columns if n not in self.split_columns]
+        X = self.X[[name for name in names if not name.startswith(derived)]]
+        self.copies = find_copies(self.frame, X, self.y, in_time=True)
+        if self.copies is not None:
+            firsts = pd.Series(times).groupby(self.copies).transform("min").to_numpy()
+            if len(np.unique(firsts)) < FEWEST_TIMES:  # the same rows, exported again and again
+                firsts = np.random.default_rng(self.splitter.seed).random(len(times))[self.copies]
+            times = firsts
+        self.splitter.times = times
 
     def split_by_group(self, groups: np.ndarray) -> None:
         """Groups that share a copied row count as one, unless that would join most of the table."""
@@ -80,7 +95,7 @@ def make_table(
     frame, y = frame.reset_index(drop=True).rename(columns=str), y.reset_index(drop=True)
     own_roles = roles or {name: role_of(frame[name]) for name in frame.columns}
     features, X = find_features(frame, add_features, own_roles, in_time)
-    copies = find_copies(frame, X, y)
+    copies = None if in_time else find_copies(frame, X, y)  # split_in_time looks for its own
     splitter = Splitter(seed, None if task == "regression" else as_array(y), groups=copies)
     return Table(
         X=X,

@@ -31,7 +31,8 @@ def make_preprocessor(X: pd.DataFrame) -> ColumnTransformer:
     # kept, so that the matrix always has the same columns.
     imputer = RegressionImputer(keep_empty_features=True)
     # That a value is missing can be telling, so a further column of 0 and 1 marks where it was.
-    indicator = MissingIndicator(error_on_new=False)
+    # Fewer than five such rows would teach only their own quirks.
+    often_missing = [name for name in numbers if X[name].isna().sum() >= 5]
     # Each label gets a column of 0 and 1. Past max_categories, the rarest labels share one.
     one_hot = OneHotEncoder(
         max_categories=most_labels(X[categories]),  # 100, or fewer if memory would run short
@@ -42,7 +43,7 @@ def make_preprocessor(X: pd.DataFrame) -> ColumnTransformer:
     return ColumnTransformer(
         [
             ("numbers", make_pipeline(imputer, StandardScaler()), numbers),
-            ("missing", indicator, numbers),
+            ("missing", MissingIndicator(features="all"), often_missing),
             ("categories", one_hot, categories),
             # A linear model sums up each text's n-grams in a score, which any model can use.
             ("texts", TextScores(make_vectorizer()), texts),
