@@ -46,8 +46,22 @@ TUNED = {
     "phoneme.csv": Source("jbrownlee/Datasets", "classification", "last"),
     "pima-indians-diabetes.csv": Source("jbrownlee/Datasets", "classification", "last"),
 }
-FRESH = {}
-NO_HEADER = {"phoneme.csv", "pima-indians-diabetes.csv"}
+PYCARET = "pycaret/datasets"
+FRESH = {
+    "automobile.csv": Source(PYCARET, "regression", "price"),
+    "diamond.csv": Source(PYCARET, "regression", "Price"),
+    "energy.csv": Source(PYCARET, "regression", "Heating Load", ("Cooling Load",)),
+    "parkinsons.csv": Source(PYCARET, "regression", "PPE"),
+    "blood.csv": Source(PYCARET, "classification", "Class"),
+    "employee.csv": Source(PYCARET, "classification", "left"),
+    "heart_disease.csv": Source(PYCARET, "classification", "Disease"),
+    "nba.csv": Source(PYCARET, "classification", "TARGET_5Yrs"),
+    "satellite.csv": Source(PYCARET, "classification", "Class"),
+    "telescope.csv": Source(PYCARET, "classification", "Class"),
+    "titanic.csv": Source(PYCARET, "classification", "Survived"),
+    "mammography.csv": Source("jbrownlee/Datasets", "classification", "last"),
+}
+NO_HEADER = {"mammography.csv", "phoneme.csv", "pima-indians-diabetes.csv"}
 AUTOGLUON = """
 import sys
 import pandas as pd
