@@ -24,6 +24,7 @@ SETS = {  # the repository on GitHub, the column of prose, and the target
     "banking77_train.csv": ("PolyAI-LDN/task-specific-datasets", "text", "category"),
     "sms_spam.csv": ("stedy/Machine-Learning-with-R-datasets", "text", "type"),
     "labeled_data.csv": ("t-davidson/hate-speech-and-offensive-language", "tweet", "class"),
+    "amazon.csv": ("pycaret/datasets", "reviewText", "Positive"),
 }
 PEERS = [{}, {"ngram_range": (1, 2)}, {"analyzer": "char", "ngram_range": (1, 2)}]
 

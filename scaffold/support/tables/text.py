@@ -12,7 +12,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from ..report.page import Grid
 
 FOLDS = 5
-REPORT_ROWS, REPORT_CLASSES = 10_000, 20
+REPORT_ROWS, REPORT_CLASSES = 4000, 20
 
 
 class TextScores(TransformerMixin, BaseEstimator):
