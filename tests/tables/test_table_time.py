@@ -104,3 +104,10 @@ def test_an_edit_to_fitting_reaches_the_refit(tmp_path):
     assert project.train("--model", "ridge").metrics["refit"]
     [row] = project.predict("month,x\n2020-01-01,3\n")
     assert float(row["prediction"]) == pytest.approx(90.5, abs=1)
+
+
+def test_a_negative_target_in_the_latest_rows_does_not_break_the_refit(tmp_path):
+    table = pd.DataFrame({"month": MONTHS, "y": (100 * 1.03 ** np.arange(120)).round(1)})
+    table.loc[115, "y"] = -50
+    run = Project.of(tmp_path, table, "regression", *QUICK).train()
+    assert run.metrics["refit"] and "The target has values below 0" in run.said

@@ -21,7 +21,7 @@ class TrainingSet(NamedTuple):
     rows: int
     inputs: int  # the columns after preprocessing, where each label of a category is one
     classes: int  # 1 for an amount
-    y: pd.Series
+    y: pd.Series  # of every row that the saved model will learn from
     X: Any  # the matrix that the candidate would get, for most of the rows
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 
 from ..answers import Answers
@@ -59,7 +60,9 @@ def cross_validate(
         x_kept = {name: each.fit_transform(X_kept, y_kept) for name, each in fitted.items()}
         x_held = {name: each.transform(X_held) for name, each in fitted.items()}
         if not trials:
-            reasons = {n: reason_to_skip(each, x_kept, data) for n, each in candidates.items()}
+            # A refit must not meet a target, such as a negative one, that rules the winner out.
+            y = data.table.y.iloc[data.all if run.refits else data.train]
+            reasons = {n: reason_to_skip(each, x_kept, y, data) for n, each in candidates.items()}
             trials = start_trials(reasons, run.config.model)
         for name, trial in trials.items():
             if not trial.remark:
@@ -94,12 +97,11 @@ def needed(
     return {name: offered[name] for name in wanted}
 
 
-def reason_to_skip(candidate: Candidate, matrices: dict[str, Any], data: Data) -> str:
+def reason_to_skip(candidate: Candidate, matrices: dict[str, Any], y: pd.Series, data: Data) -> str:
     if candidate.is_baseline:
         return ""
-    X, y = matrices[candidate.matrix], data.table.y.iloc[data.train]
-    classes = len(data.about.classes) or 1
-    return candidate.reason_to_skip(TrainingSet(len(y), X.shape[1], classes, y, X))
+    X, classes = matrices[candidate.matrix], len(data.about.classes) or 1
+    return candidate.reason_to_skip(TrainingSet(len(data.train), X.shape[1], classes, y, X))
 
 
 def start_trials(reasons: dict[str, str], wanted: str) -> dict[str, Trial]:
