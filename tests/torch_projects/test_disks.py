@@ -1,5 +1,6 @@
 """Full and read-only disks, what a killed run leaves, and names that the locale cannot spell."""
 
+import gc
 import os
 import shutil
 import signal
@@ -8,8 +9,10 @@ import time
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+from filelock import BaseFileLock
 from forked import script, start
 from helpers import make_tree, python, read_tree
 from torch_support import rows_of, write_idx, write_images, write_table
@@ -193,3 +196,15 @@ def test_chinese_names_under_an_ascii_locale(cli):
     python("predict.py", "../图片/猫/0.png", "--run", "结果", cwd="项目", **options)
     [row] = rows_of("项目/结果/predictions.csv")
     assert (row["file"], row["prediction"]) == ("../图片/猫/0.png", "猫")
+
+
+def test_saving_again_destroys_no_lock_because_that_could_swallow_ctrl_c(tmp_path):
+    with patch.object(BaseFileLock, "__del__", autospec=True) as destroy:
+        for _ in range(3):
+            write_text(tmp_path / "history.csv", "")
+        gc.collect()
+        destroyed = [Path(call.args[0].lock_file).parent for call in destroy.call_args_list]
+    assert tmp_path.resolve() not in destroyed
+    with scratch_in(tmp_path) as outer, scratch_in(tmp_path) as inner:
+        assert outer != inner
+    assert [path.name for path in tmp_path.iterdir()] == ["history.csv"]

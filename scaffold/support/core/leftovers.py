@@ -6,16 +6,20 @@ free marks a leftover, and whatever has no lock beside it is not ours to remove.
 
 import os
 import shutil
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from .errors import InputError
 
 RUN_LOCK = "lock"
 REMADE = {"backbone", "__pycache__"}  # folders in a run that hold nothing of its own
+# Locks are used again, by folder and process. Python ignores a Ctrl-C that comes while a FileLock
+# is being destroyed, and a training would destroy two in every epoch.
+SPARE_LOCKS: defaultdict[tuple[Path, int], list[BaseFileLock]] = defaultdict(list)
 
 
 @contextmanager
@@ -23,12 +27,18 @@ def scratch_in(folder: Path) -> Iterator[Path]:
     """A free name for a file or a folder. Whatever still has it at the end is removed."""
     folder.mkdir(parents=True, exist_ok=True)
     clear_scratch(folder)
-    lock = folder / f".scaffold-{os.urandom(6).hex()}.lock"
+    spare = SPARE_LOCKS[folder.resolve(), os.getpid()]
     try:
-        with FileLock(lock):
+        held = spare.pop()
+    except IndexError:
+        held = FileLock(folder.resolve() / f".scaffold-{os.urandom(6).hex()}.lock")
+    lock = Path(held.lock_file)
+    try:
+        with held:
             yield lock.with_suffix(".tmp")
     finally:
         remove_scratch(lock)
+        spare.append(held)
 
 
 def clear_scratch(folder: Path) -> None:
