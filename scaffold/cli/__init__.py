@@ -18,6 +18,7 @@ VERBS = {
     "show": "browse",
     "install": "install",
     "uninstall": "install",
+    "lsp": "lsp",
     "export": "export",
     "lesson": "lesson",
     "check": "check",
@@ -69,7 +70,7 @@ def main(templates: Path | None) -> None:
     Make a project and train it:
       scaffold new mlp-project --run
     Put the snippets in your editor:
-      scaffold install
+      scaffold install --server
     Make tomorrow's class:
       scaffold lesson neural-network
     """

@@ -1,7 +1,8 @@
 """`scaffold install` and `scaffold uninstall`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
@@ -10,7 +11,8 @@ from scaffold.editors.formats import all_snippets, export
 from scaffold.errors import ScaffoldError
 from scaffold.install.files import put, take
 from scaffold.install.locations import EDITORS, candidates, remote_session
-from scaffold.install.targets import Search, Target, find_targets
+from scaffold.install.servers import connect, disconnect, server_command
+from scaffold.install.targets import Client, Search, Target, find_targets
 from scaffold.output import Change
 
 REMOTE = (
@@ -18,6 +20,21 @@ REMOTE = (
     "Put them in your project instead: scaffold install --workspace ."
 )
 NEOVIM = "Neovim offers them through a snippet plugin, such as blink.cmp or mini.snippets."
+REMOTE_SERVER = (
+    "Under {}, VS Code keeps its extensions in another folder. To serve it, run: "
+    "scaffold install --server --extensions-dir ~/.vscode-server/extensions"
+)
+NEOVIM_SERVER = (
+    "Neovim shows them in your completion plugin. Without one, press CTRL-X CTRL-O to list them "
+    "and CTRL-Y to accept one."
+)
+INSIDE_USER_DATA = (
+    "The extension is where code-server looks for it. For a desktop editor, add --editor NAME, "
+    "or the --extensions-dir that you start it with."
+)
+FLATPAK = "{} is a Flatpak, which cannot start your Python, so it was left as it is."
+
+Place = TypeVar("Place", Target, Client)
 
 editor_option = click.option(
     "--editor",
@@ -29,7 +46,7 @@ user_data_option = click.option(
     "--user-data-dir",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="The folder that you start the editor with; for Neovim, its config folder.",
+    help="The folder that you start the editor with; for Neovim and Helix, the config folder.",
 )
 workspace_option = click.option(
     "--workspace",
@@ -37,37 +54,59 @@ workspace_option = click.option(
     metavar="DIR",
     help="Only this project folder. This is what works under WSL and SSH.",
 )
+extensions_option = click.option(
+    "--extensions-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="VS Code's folder of extensions, if it is not the usual one. It is for --server.",
+)
 
 
 @click.command("install")
+@click.option(
+    "--server",
+    is_flag=True,
+    help="Set up the language server instead, whose snippets fit the file that they land in.",
+)
 @editor_option
 @user_data_option
 @workspace_option
+@extensions_option
 @dry_run_option
 def install_command(
-    editor: str | None, user_data_dir: Path | None, workspace: Path | None, dry_run: bool
+    server: bool,
+    editor: str | None,
+    user_data_dir: Path | None,
+    workspace: Path | None,
+    extensions_dir: Path | None,
+    dry_run: bool,
 ) -> None:
-    """Put the snippets in every editor found, as one file each.
+    """Put the snippets in every editor found.
 
-    Run it again to upgrade. If you have edited that file, it is kept as a backup.
+    Plain snippets are one file in each editor. With --server, the editor starts `scaffold lsp`
+    instead, and the snippets take the names in your code. Each way replaces the other.
+
+    Run it again to upgrade. If you have edited our file, it is kept as a backup.
     """
-    search = find_targets(editor, user_data_dir, workspace)
-    reads_here = user_data_dir or workspace or editor in ("neovim", "code-server")
-    remote = "" if reads_here else remote_session()
-    if not search.targets:
-        raise ScaffoldError(REMOTE.format(remote) if remote else _no_editor())
-    snippets = all_snippets(catalog())
-    contents = {name: export(name, snippets) for name in {t.format for t in search.targets}}
-    served = _apply(search, lambda t: put(t.path, contents[t.format], dry_run=dry_run), dry_run)
-    if served and not dry_run:
-        click.echo(
-            f"{len(snippets)} snippets are ready in {', '.join(served)}. "
-            "Type torch_ or sklearn_ in a Python file."
+    if server and workspace:
+        raise ScaffoldError(
+            "The server belongs to an editor, not to a project, so leave out --workspace. "
+            "To remove a project's plain snippets, run: scaffold uninstall --workspace DIR"
         )
-        if EDITORS["neovim"].title in served:
-            click.echo(NEOVIM)
-    if remote:
-        click.echo(REMOTE.format(remote), err=True)
+    search = find_targets(editor, user_data_dir, workspace, extensions_dir)
+    named = user_data_dir or workspace or extensions_dir
+    remote = "" if named or editor in ("neovim", "helix", "code-server") else remote_session()
+    advice = (REMOTE_SERVER if server else REMOTE).format(remote) if remote else ""
+    if not search.targets and not search.clients:
+        raise ScaffoldError(advice or _no_editor())
+    if server:
+        _install_server(search, dry_run)
+        if user_data_dir and not editor and not extensions_dir:
+            click.echo(INSIDE_USER_DATA)
+    else:
+        _install_plain(search, dry_run)
+    if advice:
+        click.echo(advice, err=True)
     _finish(search)
 
 
@@ -75,37 +114,81 @@ def install_command(
 @editor_option
 @user_data_option
 @workspace_option
+@extensions_option
 @dry_run_option
 def uninstall_command(
-    editor: str | None, user_data_dir: Path | None, workspace: Path | None, dry_run: bool
+    editor: str | None,
+    user_data_dir: Path | None,
+    workspace: Path | None,
+    extensions_dir: Path | None,
+    dry_run: bool,
 ) -> None:
-    """Remove the file that install wrote, and nothing else.
+    """Remove what install wrote, with or without --server, and nothing else.
 
-    If you have edited that file, it is kept as a backup.
+    If you have edited our file, it is kept as a backup.
     """
-    search = find_targets(editor, user_data_dir, workspace)
+    search = find_targets(editor, user_data_dir, workspace, extensions_dir)
     search.problems.clear()  # our files are found without the editor's list of profiles
-    if not _apply(search, lambda t: take(t.path, dry_run=dry_run), dry_run) + search.problems:
+    served = _apply(search, search.targets, lambda target: take(target.path, dry_run=dry_run))
+    served += _apply(search, search.clients, lambda client: disconnect(client, dry_run=dry_run))
+    print_changes([], dry_run=dry_run)
+    if not served and not search.problems:
         click.echo("The snippets are not installed, so there was nothing to remove.")
     _finish(search)
 
 
-def _apply(search: Search, action: Callable[[Target], Change | None], dry_run: bool) -> list[str]:
-    """Act on each target, carry on past those that fail, and name those that were served."""
-    changes, served = [], []
-    for target in search.targets:
+def _install_plain(search: Search, dry_run: bool) -> None:
+    if not search.targets:
+        raise ScaffoldError("Helix takes snippets only from a language server. Add --server.")
+    snippets = all_snippets(catalog())
+    contents = {name: export(name, snippets) for name in {t.format for t in search.targets}}
+    served = _apply(
+        search, search.targets, lambda t: [put(t.path, contents[t.format], dry_run=dry_run)]
+    )
+    replaced = [client for client in search.clients if client.title in served]
+    _apply(search, replaced, lambda client: disconnect(client, dry_run=dry_run))
+    print_changes([], dry_run=dry_run)
+    if served and not dry_run:
+        click.echo(
+            f"{len(snippets)} snippets are ready in {', '.join(served)}. "
+            "Type torch_ or sklearn_ in a Python file."
+        )
+        if EDITORS["neovim"].title in served:
+            click.echo(NEOVIM)
+        click.echo("For snippets that take the names in your code, run: scaffold install --server")
+
+
+def _install_server(search: Search, dry_run: bool) -> None:
+    command = server_command(catalog().own)
+    served = _apply(search, search.clients, lambda c: connect(c, command, dry_run=dry_run))
+    print_changes([], dry_run=dry_run)
+    search.problems += [FLATPAK.format(title) for title in search.sandboxed]
+    if served and not dry_run:
+        click.echo(
+            f"The server is set up in {', '.join(served)}. "
+            "Restart the editor, and type torch_ or sklearn_ in a Python file."
+        )
+        if EDITORS["neovim"].title in served:
+            click.echo(NEOVIM_SERVER)
+
+
+def _apply(
+    search: Search, places: Sequence[Place], action: Callable[[Place], list[Change]]
+) -> list[str]:
+    """Act on each place, carry on past those that fail, and name those that were served."""
+    served = []
+    for place in places:
         try:
-            if change := action(target):
-                changes.append(change)
-                served.append(target.title)
+            if changes := action(place):
+                print_changes(changes)
+                served.append(place.title)
         except OSError as error:
             search.problems.append(
-                f"Could not change {target.path}: {error.strerror}. "
+                f"Could not change {place.path}: {error.strerror}. "
                 "Check that you can write to its folder, and run this again."
             )
         except ScaffoldError as error:
             search.problems.append(str(error))
-    print_changes(changes, dry_run=dry_run)
     return list(dict.fromkeys(served))
 
 

@@ -1,1 +1,1 @@
-"""Finds where editors keep snippets, and puts ours there."""
+"""Finds where editors keep snippets, and puts ours there or connects the language server."""

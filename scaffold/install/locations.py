@@ -30,7 +30,18 @@ EDITORS = {
     "windsurf": Editor("Devin Desktop (Windsurf)", "Devin", "windsurf", former_folder="Windsurf"),
     "code-server": Editor("code-server", "code-server"),
     "neovim": Editor("Neovim", "nvim", flatpak="io.neovim.nvim"),
+    "helix": Editor("Helix", "helix"),
 }
+EXTENSION_HOMES = {
+    "Code": ".vscode",
+    "Code - Insiders": ".vscode-insiders",
+    "Code - OSS": ".vscode-oss",
+    "VSCodium": ".vscode-oss",
+    "Cursor": ".cursor",
+    "Devin": ".devin",
+    "Windsurf": ".windsurf",
+}
+"""For each folder of settings, the one in the user's home that holds that editor's extensions."""
 
 
 def candidates(name: str, system: str = sys.platform) -> list[Path]:
@@ -42,6 +53,22 @@ def candidates(name: str, system: str = sys.platform) -> list[Path]:
     if editor.flatpak and system == "linux":
         folders.append(Path.home() / ".var/app" / editor.flatpak / "config" / editor.folder)
     return folders
+
+
+def extensions_folder(name: str, user_data: Path) -> Path:
+    """Where VS Code or a relative keeps its extensions, if its settings are in `user_data`."""
+    if name == "code-server":
+        return user_data / "extensions"
+    if moved := os.environ.get("VSCODE_EXTENSIONS"):
+        return Path(moved)
+    if user_data in _portable(name, sys.platform):
+        return user_data.parent / "extensions"
+    home = EXTENSION_HOMES.get(user_data.name) or EXTENSION_HOMES[EDITORS[name].folder]
+    return Path.home() / home / "extensions"
+
+
+def in_flatpak(folder: Path) -> bool:
+    return folder.is_relative_to(Path.home() / ".var/app")
 
 
 def remote_session() -> str:
@@ -57,6 +84,9 @@ def _standard(name: str, folder: str, system: str) -> Iterator[Path]:
     if name == "neovim":
         config = _variable("XDG_CONFIG_HOME", local if windows else ".config")
         yield config / (os.environ.get("NVIM_APPNAME") or folder)
+    elif name == "helix":
+        roaming = _variable("APPDATA", "AppData/Roaming")
+        yield (roaming if windows else _variable("XDG_CONFIG_HOME", ".config")) / folder
     elif name == "code-server":
         shared = _variable("XDG_DATA_HOME", ".local/share")
         yield local / folder / "Data" if windows else shared / folder

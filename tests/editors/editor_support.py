@@ -3,18 +3,56 @@
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
+import time
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, python
 
 from scaffold.catalog import Setting
 from scaffold.render import Snippet
 
 TOOLS = ROOT / ".tools"
+THEIR_CODE = """\
+import torch
+from sklearn.datasets import load_digits
+from torch import nn
+from torch.utils.data import DataLoader, TensorDataset
+
+torch.manual_seed(0)  # 🎲
+digits = load_digits()
+images = torch.tensor(digits.data / 16, dtype=torch.float32)
+dataset = TensorDataset(images, torch.tensor(digits.target))
+trainloader = DataLoader(dataset, batch_size=32, shuffle=True)
+
+net = nn.Sequential(nn.Linear(64, 32), nn.ReLU(), nn.Linear(32, 10))
+loss_fn = nn.CrossEntropyLoss()
+"""
+"""Somebody's script, with other names than ours, and no optimizer, device or import of optim."""
+SCORE = "print('score', (net(images).argmax(1) == dataset.tensors[1]).float().mean().item())"
+ODD_NAME = 'it\'s "a" $b \\n ]] שלום 😀'
+"""For a folder whose name breaks whatever pastes it into code."""
+
+
+def assert_trains(code, folder):
+    """THEIR_CODE, with an optimizer and a loop added, uses its own names and learns the digits."""
+    assert "net.parameters()" in code and "loss_fn(" in code and code.count("trainloader") > 1
+    assert not re.search(r"\b(criterion|train_loader)\b|\bmodel[.(]", code), code
+    printed = python("-c", f"{code}\n{SCORE}", cwd=folder).stdout
+    assert float(printed.split("score ")[1]) > 0.85
+
+
+def eventually(probe, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := probe()):
+        assert time.monotonic() < deadline, "the editor did not get there in time"
+        time.sleep(0.05)
+    return result
 
 
 def missing(what):
@@ -25,8 +63,23 @@ def missing(what):
 
 
 def program(name):
-    found = shutil.which(name, path=TOOLS / "editors/bin") or shutil.which(name)
+    ours = os.pathsep.join(str(TOOLS / folder / "bin") for folder in ("editors", "helix"))
+    found = shutil.which(name, path=ours) or shutil.which(name)
     return Path(found) if found else missing(name)
+
+
+@contextmanager
+def browser_page():
+    """A page in Chromium, which can reach only the loopback address."""
+    from playwright.sync_api import sync_playwright
+
+    chromium = program("chromium")
+    with sync_playwright() as playwright:
+        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        browser = playwright.chromium.launch(executable_path=chromium, args=[only_loopback])
+        page = browser.new_page(viewport={"width": 1100, "height": 720})
+        page.set_default_timeout(120_000)
+        yield page
 
 
 def ask(command, question, **options):
