@@ -91,7 +91,6 @@ def test_blocks_typed_in_a_notebook_fit_its_cells_and_train(install, tmp_path):
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), file)
     with editing(file, install()) as page:
         message(page, "broken.py.jinja").wait_for()
-        page.locator(".code-cell-row .view-lines").last.click()
         insert(page, "torch_adam", "torch_adam", "net.parameters()")
         new_line(page)
         insert(page, "torch_train", "torch_train", "backward()")
@@ -105,7 +104,7 @@ def test_blocks_typed_in_a_notebook_fit_its_cells_and_train(install, tmp_path):
 def test_a_projects_plain_snippets_never_show_beside_ours(install, cli, tmp_path):
     project = make_tree(tmp_path / "project", {"train.py": THEIR_CODE})
     cli("install", "--workspace", project)
-    with editing(project / "train.py", install(), folder=project) as page:
+    with editing(project / "train.py", install()) as page:
         message(page, "broken.py.jinja").wait_for()
         page.keyboard.press("Control+End")
         assert suggest(page, "torch_adam", "torch_adam").count("torch_adam") == 1

@@ -19,6 +19,7 @@ SETTINGS = {
     "editor.wordBasedSuggestions": "off",
     "files.autoSave": "off",
     "files.hotExit": "off",
+    "git.enabled": False,
     "remote.autoForwardPorts": False,
     "workbench.colorTheme": "Default Dark Modern",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -39,7 +40,7 @@ def code_server(home):
 
 
 @contextmanager
-def editing(file, home, folder=None):
+def editing(file, home):
     """A browser page in which the file is open and has the keyboard."""
     command, environment = code_server(home)
     make_tree(home, {"data/User/settings.json": json.dumps(SETTINGS)})
@@ -52,14 +53,15 @@ def editing(file, home, folder=None):
     try:
         found = eventually(lambda: re.search(r"http://(127[\d.:]+)", (home / "log").read_text()))
         with browser_page() as page:
-            payload = json.dumps([["openFile", f"vscode-remote://{found[1]}{file}"]])
-            window = f"folder={folder}" if folder else "ew=true"
-            page.goto(f"{found[0]}/?{window}&payload={payload}")
-            if file.suffix == ".py":
-                page.locator("[id='status.editor.mode']", has_text="Python").wait_for()
+            page.goto(f"{found[0]}/?folder={file.parent}")
             loaded = "performance.getEntriesByName('code/didLoadExtensions').length"
             eventually(lambda: page.evaluate(loaded))
-            page.locator(".editor-instance .view-lines, .cell .view-lines").last.click()
+            # Not before: only an extension makes a notebook more than a JSON file.
+            page.locator(".explorer-item", has_text=file.name).dblclick()
+            if file.suffix == ".py":
+                page.locator("[id='status.editor.mode']", has_text="Python").wait_for()
+            page.keyboard.press("Control+b")  # hides the side bar
+            page.locator(".editor-instance .view-lines, .code-cell-row .view-lines").last.click()
             yield page
     finally:
         os.killpg(server.pid, signal.SIGKILL)

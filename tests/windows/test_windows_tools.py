@@ -2,7 +2,9 @@
 
 import json
 
+from editor_support import THEIR_CODE
 from helpers import ROOT, make_tree, read_tree
+from lsp_client import Client
 from windows_support import rows_of, scaffold
 
 NEVER_CLEARED = """\
@@ -31,6 +33,16 @@ def test_install_and_uninstall(folder):
     assert added == {"Roaming/Code/User/snippets/scaffold.code-snippets": ours}
     scaffold(folder, "uninstall", **places)
     assert read_tree(folder) == theirs
+
+
+def test_the_installed_server_fits_a_block(folder):
+    scaffold(folder, "install", "--server", "--user-data-dir", "data")
+    [command] = folder.glob("data/extensions/*/command.json")
+    with Client(json.loads(command.read_bytes()), snippets=False) as client:
+        code = client.accept("torch_adam", THEIR_CODE.replace("\n", "\r\n") + "optimizer")
+    assert "net.parameters()" in code and code.count("\n") == code.count("\r\n")
+    scaffold(folder, "uninstall", "--user-data-dir", "data")
+    assert not command.exists()
 
 
 def test_a_pytorch_lesson_is_made_and_graded(folder):
