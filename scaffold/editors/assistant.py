@@ -1,13 +1,22 @@
 """What the language server and the magic offer: blocks that are fitted to a cursor."""
 
-import re
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from scaffold.catalog import Catalog
+from scaffold.catalog import Catalog, Entry
+from scaffold.editors.ranking import Words, next_blocks, words_of
 from scaffold.errors import ScaffoldError
 from scaffold.fitting import Cursor
+from scaffold.fitting.imports import Import
+from scaffold.fitting.surroundings import Surroundings, read_surroundings
+from scaffold.fitting.undefined import places_to_define, undefined_names
 from scaffold.render import Renderer, Snippet
+from scaffold.render.fitter import Fitted, Fitter
+from scaffold.render.imports import format_imports
+from scaffold.render.snippet import joined
+
+MAX_FIXES = 3
 
 
 class Insertion(NamedTuple):
@@ -32,37 +41,153 @@ class Fix(NamedTuple):
     insertions: list[Insertion]
 
 
+class Block(NamedTuple):
+    unfitted: Snippet
+    words: Words
+
+
 class Assistant:
     def __init__(self, catalog: Catalog) -> None:
         self._renderer = Renderer(catalog)
-        self._snippets: list[Snippet] = []
+        self._fitter = Fitter(self._renderer)
+        self._blocks: dict[str, Block] = {}
         self.problems: list[str] = []
         """A sentence for each broken template that has been met so far."""
 
     def prepare(self) -> None:
         """Compile the templates now, so that the first offer need not."""
-        for entry in [] if self._snippets else self._renderer.catalog.entries("block"):
+        for entry in [] if self._blocks else self._renderer.catalog.entries("block"):
             try:
-                self._snippets.append(self._renderer.snippet(entry.name))
+                snippet = self._renderer.snippet(entry.name)
+                self._blocks[entry.name] = Block(snippet, words_of(snippet))
             except ScaffoldError as error:
                 self.problems.append(str(error))
 
     def offers(self, cursor: Cursor) -> list[Offer]:
         """The blocks that the typed word finds, likeliest first; none inside a statement."""
         self.prepare()
-        line = "".join(cursor.text.splitlines()[cursor.line :][:1])[: cursor.column]
-        if not (typed := re.fullmatch(r"\s*(\w*)", line)):
+        if not (typed := cursor.typed()):
             return []
-        imports = Insertion(0, "import torch\n") if cursor.line else None
-        found = [s for s in self._snippets if s.entry.name.startswith(typed[1])]
-        return [Offer(s, typed.start(1), imports, (s.entry.name,)) for s in found]
+        found = {name: block.words.match(typed[2]) for name, block in self._blocks.items()}
+        blocks = [self._blocks[name] for name, words in found.items() if words]
+        around = read_surroundings(cursor, typed[1]) if blocks else None
+        if around is None:
+            return [Offer(b.unfitted, typed.start(2), None, found[b.words.own[0]]) for b in blocks]
+        if not around.code.starts_statement:
+            return []
+        line, offers = around.imports.line(cursor.lines()), []
+        for fitted in self._ranked(blocks, around, typed[2]):
+            snippet, imports = _with_imports(fitted, line, cursor)
+            offers.append(Offer(snippet, typed.start(2), imports, found[snippet.entry.name]))
+        return [offer for offer in offers if offer.snippet.pieces]
 
     def fit(self, names: Sequence[str], cursor: Cursor) -> str:
         """The cursor's text with these blocks and their imports, in place of the cursor's line."""
-        lines = cursor.text.split("\n")
-        lines[cursor.line] = self._renderer.script(names).rstrip("\n")
+        entries = [self._renderer.catalog.get(name, "block") for name in names]
+        lines, at = cursor.lines(), cursor.line
+        margin = lines[at][: len(lines[at]) - len(lines[at].lstrip())]
+        for entry in entries:
+            lines[at] = ""
+            cursor = cursor._replace(text="\n".join(lines), line=at)
+            for line, text in reversed(self._insertions(entry, cursor, margin)):
+                added = text.split("\n")[:-1]
+                lines[line:line] = added
+                at += len(added)
+            lines.insert(at, "")
+            at += 1
+        del lines[at - 1 : at + 1]
         return "\n".join(lines)
 
     def fixes(self, cursor: Cursor) -> list[Fix]:
         """For each name on the cursor's line that is never defined, the blocks that define it."""
-        return []
+        self.prepare()
+        return [fix for name in undefined_names(cursor) for fix in self._fixes(name, cursor)]
+
+    def _fixes(self, name: str, cursor: Cursor) -> Iterator[Fix]:
+        choices: list[tuple[int, list[Fix]]] = []
+        for place, margin in places_to_define(name, cursor):
+            if not (around := read_surroundings(place, margin)):
+                continue
+            line = around.imports.line(place.lines())
+            if needed := self._fitter.usual_imports.get(name):
+                yield Fix(f"Import {name}", [Insertion(line, _lines([needed]))])
+                return
+            found = self._ranked(self._blocks.values(), around)
+            found = [fitted for fitted in found if name in fitted.binds.values()][:MAX_FIXES]
+            fixes = [
+                Fix(
+                    f"Define {name} with {fitted.snippet.entry.name}",
+                    _as_insertions(fitted, line, place, margin),
+                )
+                for fitted in found
+            ]
+            choices += [(len(found[0].missing), fixes)] if found else []
+        yield from min(choices, key=lambda choice: choice[0], default=(0, []))[1]
+
+    def _insertions(self, entry: Entry, cursor: Cursor, margin: str) -> list[Insertion]:
+        if around := read_surroundings(cursor, margin):
+            fitted, line = self._fitter.fit(entry, around), around.imports.line(cursor.lines())
+        else:
+            fitted, line = Fitted(self._renderer.snippet(entry.name), set(), {}, ()), 0
+        return _as_insertions(fitted, line, cursor, margin)
+
+    def _ranked(
+        self, blocks: Iterable[Block], around: Surroundings, typed: str = ""
+    ) -> list[Fitted]:
+        """First what the code below expects, then the usual next step, then what lacks least."""
+        expected = {variable.name for variable in around.variables.expected}
+        library = "sklearn" if typed.startswith("sk") else around.library
+        usual = next_blocks(around, "torch" if typed.startswith("torch") else library)
+        ranked = []
+        for unfitted, words in blocks:
+            entry = unfitted.entry
+            fitted = self._try(unfitted, around)
+            roles = {own: name for own, name in fitted.binds.items() if own in words.own}
+            rank = (
+                typed != entry.name,
+                entry.group in ("torch", "sklearn") and entry.group != library,
+                not any(word.lower().startswith(typed.lower()) for word in words.own)
+                and entry.name not in usual,
+                expected.isdisjoint(roles.values()),
+                usual.index(entry.name) if entry.name in usual else len(usual),
+                len(fitted.missing),
+                entry.name,
+            )
+            ranked.append((rank, fitted))
+        return [fitted for _, fitted in sorted(ranked, key=lambda pair: pair[0])]
+
+    def _try(self, unfitted: Snippet, around: Surroundings) -> Fitted:
+        try:
+            return self._fitter.fit(unfitted.entry, around)
+        except ScaffoldError as error:  # a mistake in a template that only some facts bring out
+            if str(error) not in self.problems:
+                self.problems.append(str(error))
+        except RecursionError:  # the user's code is nested too deeply
+            pass
+        return Fitted(unfitted, set(), {}, ())
+
+
+def _lines(imports: Iterable[Import]) -> str:
+    return format_imports(imports) + "\n"
+
+
+def _with_imports(fitted: Fitted, line: int, cursor: Cursor) -> tuple[Snippet, Insertion | None]:
+    """The imports go into the snippet itself where the top of the file is the cursor's line."""
+    snippet = fitted.snippet
+    if not fitted.imports:
+        return snippet, None
+    text = _lines(fitted.imports)
+    if line < cursor.line and snippet.pieces:
+        is_followed_by_code = cursor.lines()[line].strip()
+        return snippet, Insertion(line, text + "\n" if is_followed_by_code else text)
+    pieces = [text, "\n", *snippet.pieces] if snippet.pieces else [text.rstrip()]
+    return snippet._replace(pieces=joined(pieces)), None
+
+
+def _as_insertions(fitted: Fitted, line: int, cursor: Cursor, margin: str) -> list[Insertion]:
+    snippet, imports = _with_imports(fitted, line, cursor)
+    text = snippet.text()
+    if "\t" in margin:
+        text = text.replace("    ", "\t")
+    body = Insertion(cursor.line, textwrap.indent(text, margin) + "\n")
+    return [imports, body] if imports else [body]

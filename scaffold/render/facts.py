@@ -8,19 +8,26 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from scaffold.catalog import Entry
+from scaffold.catalog import Catalog, Entry
 from scaffold.render.language import Language
 
 
 class Facts:
-    def __init__(self, language: Language) -> None:
+    def __init__(self, language: Language, known: Mapping[str, Any] | None = None) -> None:
         self._language = language
-        self._known: dict[str, Any] = {}
+        self._known = dict(known or {})
 
     @property
     def earlier(self) -> Mapping[str, Any]:
         """The facts so far. One that nobody has told is empty."""
         return defaultdict(str, self._known)
+
+    def chosen(self, entry: Entry, catalog: Catalog) -> Entry:
+        """The block itself, or the one that its [instead] names for a fact that holds."""
+        for fact, name in _table(entry, "instead").items():
+            if self._known.get(fact):
+                return catalog.get(str(name), "block")
+        return entry
 
     def followed(self, entry: Entry) -> dict[str, str]:
         """The defaults that the facts give to a block's fields."""

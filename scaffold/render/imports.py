@@ -3,21 +3,12 @@
 import re
 import sys
 from collections.abc import Iterable
-from typing import NamedTuple
+
+from scaffold.fitting.imports import Import
 
 WIDTH = 88
 STATEMENT = r"(?:from (\S+) )?import (\([^)#]*\)|[^\n#;(\\]+)\n"
 LEADING = re.compile(rf"\n*{STATEMENT}")
-
-
-class Import(NamedTuple):
-    module: str
-    """What follows `from`, or empty in a plain `import`."""
-    name: str
-
-    @property
-    def bound(self) -> str:
-        return self.name.rpartition(" as ")[2].partition(".")[0]
 
 
 def _read(statement: re.Match[str]) -> set[Import]:

@@ -10,32 +10,18 @@ from jinja2 import TemplateError
 
 from scaffold.catalog import Catalog, Entry, Setting, Source, parse_values
 from scaffold.errors import ScaffoldError
+from scaffold.fitting.imports import Import
 from scaffold.render.facts import Facts
-from scaffold.render.imports import Import, add_imports, format_imports, split_imports
+from scaffold.render.imports import add_imports, format_imports, split_imports
 from scaffold.render.language import MARK, Language
 from scaffold.render.literals import escape
 from scaffold.render.sandbox import Field
+from scaffold.render.snippet import Snippet, joined, with_role_stops
 
 MAX_DEPTH = 10
 FIELD = re.compile(f"{MARK}(\\d+){MARK}")
 INSERTION = re.compile(f"^([ \t]*){MARK}use(\\d+){MARK}[ \t]*$", re.MULTILINE)
 DEFINITION = re.compile(r"(#.*\n)*(@|def |class |async def )")
-
-
-class Snippet(NamedTuple):
-    """A block for an editor. A setting that occurs twice is one tab stop with a mirror."""
-
-    entry: Entry
-    pieces: tuple[str | Setting, ...]
-
-    @property
-    def stops(self) -> list[Setting]:
-        return list(dict.fromkeys(p for p in self.pieces if isinstance(p, Setting)))
-
-    def text(self, values: Mapping[Setting, str] | None = None) -> str:
-        """What the editor inserts, with `values` typed in and the defaults elsewhere."""
-        typed = values or {}
-        return "".join(p if isinstance(p, str) else typed.get(p, p.default) for p in self.pieces)
 
 
 class Script(NamedTuple):
@@ -57,12 +43,16 @@ class Renderer:
         """A block with its fields left open. The text has no final newline."""
         entry = self.catalog.get(name, "block")
         job = _Job(self.catalog, self._language, keep_fields=True)
-        chunks = FIELD.split(_join([job.block(entry, {})], job.imports))
-        pieces = (job.stops[int(text)] if index % 2 else text for index, text in enumerate(chunks))
-        snippet = Snippet(entry, tuple(piece for piece in pieces if piece))
-        if not entry.folder.built_in:  # ours are executed by the tests
-            _check_python(snippet.text(), entry.source)
-        return snippet
+        snippet = job.snippet(entry, _join([job.block(entry, {})], job.imports))
+        return snippet if entry.header.get("file_template") else with_role_stops(snippet)
+
+    def open_block(self, entry: Entry, facts: Mapping[str, Any]) -> tuple[Snippet, set[Import]]:
+        """A block as the facts of a user's file make it, with its fields open and imports apart."""
+        job = _Job(self.catalog, self._language, keep_fields=True, facts=facts)
+        body = job.block(entry, {})
+        for item in [item for item in job.imports if MARK in item.name]:
+            body = job.settle_import(item, body, facts.get("imported", ()))
+        return job.snippet(entry, body), job.imports
 
     def script(self, names: Sequence[str], typed: Mapping[str, str] | None = None) -> str:
         """Blocks as one Python script. Each `--set` pair goes to every block that has its key."""
@@ -108,11 +98,14 @@ class _Job:
         keep_fields: bool = False,
         in_file: bool = False,
         typed: Mapping[str, str] | None = None,
+        facts: Mapping[str, Any] | None = None,
     ) -> None:
         self.catalog, self.language = catalog, language
         self.keep_fields, self.typed = keep_fields, typed or {}
         self.in_file = in_file
-        self.facts = Facts(language)
+        self.facts = Facts(language, facts)
+        self.is_fitted = facts is not None
+        self.followed: set[Setting] = set()
         self.imports: set[Import] = set()
         self.stops: list[Setting] = []
         self.settings: dict[str, Setting] = {}
@@ -121,15 +114,20 @@ class _Job:
 
     def block(self, entry: Entry, bound: Mapping[str, Any], section: str | None = None) -> str:
         """The body of a block, or of one section of it; its imports are set aside."""
+        standalone = not self.in_file and not self.chain
+        if standalone:
+            entry = self.facts.chosen(entry, self.catalog)
         followed = self.facts.followed(entry)
         context: dict[str, Any] = {
             "earlier": self.facts.earlier,
-            "standalone": not self.in_file and not self.chain,
+            "standalone": standalone,
+            "snippet": not self.in_file,
             **{name: self._value(option) for name, option in entry.options.items()},
             **{name: self._field(f, followed.get(name)) for name, f in entry.fields.items()},
             **bound,
         }
-        if not self.in_file:  # a project or a lesson gets exactly what it asks for
+        # A project or a lesson gets exactly what it asks for, and a section is not its block.
+        if not self.in_file and section is None:
             self.facts.learn(entry, context)
         self.chain.append(entry.name)
         imports, body = split_imports(self.expand(entry.source, context) + "\n")
@@ -138,6 +136,31 @@ class _Job:
         self.chain.pop()
         self.imports |= imports
         return body
+
+    def snippet(self, entry: Entry, text: str) -> Snippet:
+        chunks = enumerate(FIELD.split(text))
+        pieces = (self.stops[int(chunk)] if index % 2 else chunk for index, chunk in chunks)
+        snippet = Snippet(entry, joined(pieces))
+        _check_python(snippet.text(), entry.source)
+        return snippet
+
+    def settle_import(self, item: Import, body: str, imported: Sequence[str]) -> str:
+        """An import at the top of a file cannot mirror a tab stop.
+
+        So the field is fixed if the file has decided it, and else reached through its module.
+        """
+        self.imports.remove(item)
+        found = FIELD.search(item.name)
+        assert found
+        stop = self.stops[int(found[1])]
+        own = [choice for choice in stop.choices if choice in imported]
+        if stop in self.followed or own or not item.module or item.name != found[0]:
+            value = stop.default if stop in self.followed or not own else own[0]
+            self.imports.add(item._replace(name=item.name.replace(found[0], value)))
+            return body.replace(found[0], value)
+        package, _, module = item.module.rpartition(".")
+        self.imports.add(Import(package, module))
+        return body.replace(found[0], f"{module}.{found[0]}")
 
     def expand(self, source: Source, context: Mapping[str, Any], section: str | None = None) -> str:
         inserted: list[str] = []
@@ -197,7 +220,11 @@ class _Job:
         return setting.default if typed is None else setting.parse(typed)
 
     def _field(self, setting: Setting, followed: str | None) -> Field:
-        if followed is not None and setting.name not in self.typed:
+        if followed is not None and self.is_fitted and MARK not in followed:
+            others = tuple(choice for choice in setting.choices if choice != followed)
+            setting = setting._replace(default=followed, choices=others and (followed, *others))
+            self.followed.add(setting)
+        elif followed is not None and setting.name not in self.typed:
             self.settings[setting.name] = setting
             return Field(setting.name, followed)
         if self.keep_fields:

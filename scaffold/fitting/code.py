@@ -1,0 +1,179 @@
+"""The statements around a cursor, with their scopes, and where each name's value comes from."""
+
+import ast
+import re
+import warnings
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scaffold.fitting.cursor import Cursor
+from scaffold.fitting.lines import NEWLINE, Line, logical_lines
+from scaffold.fitting.statements import Bind, Statement, read_statement
+from scaffold.fitting.syntax import root_of
+
+MAX_CHARACTERS, MAX_LINES, MAX_DEPTH = 1_500_000, 30_000, 100
+MODULE = -1
+FOREIGN_CELL = re.compile(r"\s*%%(?!time|capture|prun)")
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+class Unreadable(Exception):
+    """The text is binary, or too long or too deeply nested to be read while someone types."""
+
+
+class Binding(NamedTuple):
+    bind: Bind
+    at: int
+    """The statement that makes it."""
+    scope: int
+
+
+class Code:
+    """A statement is known by its index, and a scope by the index of its `def` or `class`.
+
+    The cursor is an empty statement at the index `here`.
+    """
+
+    def __init__(self, cursor: Cursor, margin: str) -> None:
+        self.lines: list[Line] = []
+        self.statements: list[Statement] = []
+        self.parents: list[int] = []
+        """For each statement, the header whose body it is in."""
+        self.scopes: list[int] = []
+        self.bindings: dict[str, list[Binding]] = defaultdict(list)
+        self.reads: dict[str, list[int]] = defaultdict(list)
+        self.calls: dict[str, list[tuple[int, ast.Call]]] = defaultdict(list)
+        """By the last word of what is called."""
+        self.clues: dict[str, list[tuple[int, str]]] = defaultdict(list)
+        self._scoped: dict[tuple[int, str], list[Binding]] = {}
+        self._open: list[tuple[int, int]] = []  # the enclosing headers, with their indentation
+
+        _refuse_unreadable([*cursor.above, cursor.text, *cursor.below])
+        physical = cursor.lines()
+        physical[cursor.line] = ""
+        own = list(logical_lines("\n".join(physical)))
+        before = bisect_left(own, cursor.line, key=lambda line: line.number)
+        with warnings.catch_warnings(action="ignore"):  # such as for an invalid escape
+            self._add([line for cell in cursor.above for line in _cell_lines(cell)])
+            self.first = len(self.lines)
+            """The first statement of the cursor's own text."""
+            self.here = self.first + before
+            self._add([*own[:before], Line(cursor.line, margin, ""), *own[before:]])
+            self._add([line for cell in cursor.below for line in _cell_lines(cell)])
+        self.starts_statement = not FOREIGN_CELL.match(cursor.text) and self._starts_statement()
+
+    def enclosing(self, at: int) -> Iterator[int]:
+        """The headers around a statement, from the inside out."""
+        while (at := self.parents[at]) != MODULE:
+            yield at
+
+    def body(self, header: int) -> range:
+        end, indent = header + 1, self.lines[header].indent
+        while end < len(self.lines) and self.lines[end].indent > indent:
+            end += 1
+        return range(header + 1, end)
+
+    def loops(self, at: int) -> list[int]:
+        """The loops of its own scope that a statement is in, or is the header of."""
+        headers = (header for header in [at, *self.enclosing(at)] if header > self.scopes[at])
+        return [h for h in headers if isinstance(self.statements[h].node, ast.For | ast.While)]
+
+    def scope_of(self, name: str, at: int) -> int:
+        """The scope in which Python looks a name up."""
+        if name.startswith("self."):
+            return self._class_around(at)
+        scope, root = self.scopes[at], root_of(name)
+        while scope != MODULE and (scope, root) not in self._scoped:
+            scope = self.scopes[scope]
+            if self._is_class(scope):  # a method does not see its class's names
+                scope = self.scopes[scope]
+        return scope
+
+    def binding(self, name: str, at: int) -> Binding | None:
+        """What gave a name the value that it has just before a statement."""
+        if name not in self.bindings:
+            return None
+        scope = self.scope_of(name, at)
+        bindings = self._scoped.get((scope, name), [])
+        if scope != self.scopes[at]:  # the function runs later, when more has been bound
+            at = self._first_call(at, scope)
+        earlier = bisect_left(bindings, at, key=lambda binding: binding.at)
+        return bindings[earlier - 1] if earlier else None
+
+    def same_variable(self, name: str, one: int, other: int) -> bool:
+        return self.scope_of(name, one) == self.scope_of(name, other)
+
+    def callers(self, function: int) -> list[tuple[int, ast.Call]]:
+        name = getattr(self.statements[function].node, "name", "")
+        if name == "__init__" and self._is_class(self.scopes[function]):
+            return self.callers(self.scopes[function])
+        # `model.train()` is no call of the user's function `train`.
+        is_method = self._is_class(self.scopes[function])
+        calls = self.calls.get(name, [])
+        return [(at, call) for at, call in calls if isinstance(call.func, ast.Name) != is_method]
+
+    def _first_call(self, at: int, scope: int) -> int:
+        """The statement of `scope` that first calls the function around `at`, or else the end."""
+        function = self.scopes[at]
+        calls = [] if function == MODULE else self.callers(function)
+        return next((at for at, _ in calls if self.scopes[at] == scope), len(self.lines))
+
+    def _is_class(self, scope: int) -> bool:
+        return scope != MODULE and isinstance(self.statements[scope].node, ast.ClassDef)
+
+    def _class_around(self, at: int) -> int:
+        return next(filter(self._is_class, self.enclosing(at)), MODULE)
+
+    def _starts_statement(self) -> bool:
+        if self.here == self.first:
+            return True
+        line, previous = self.lines[self.here], self.lines[self.here - 1]
+        statement = self.statements[self.here - 1]
+        is_unfinished = not statement.node and previous.code.rstrip().endswith((*"([{,",))
+        is_indented = line.indent > previous.indent and not statement.is_header
+        return previous.end <= line.number and not is_unfinished and not is_indented
+
+    def _add(self, lines: list[Line]) -> None:
+        for line in lines:
+            at, indent, statement = len(self.lines), line.indent, read_statement(line.code)
+            while self._open and self._open[-1][1] >= indent:
+                self._open.pop()
+            parent = scope = self._open[-1][0] if self._open else MODULE
+            if parent != MODULE and not isinstance(self.statements[parent].node, DEFINITIONS):
+                scope = self.scopes[parent]
+            self.lines.append(line)
+            self.statements.append(statement)
+            self.parents.append(parent)
+            self.scopes.append(scope)
+            if statement.is_header:
+                self._open.append((at, indent))
+                if len(self._open) > MAX_DEPTH:
+                    raise Unreadable
+            self._index(statement, at)
+
+    def _index(self, statement: Statement, at: int) -> None:
+        for bind in statement.binds:
+            scope = at if bind.how == "parameter" else self.scopes[at]
+            if bind.name.startswith("self."):
+                scope = self._class_around(at)
+            binding = Binding(bind, at, scope)
+            self.bindings[bind.name].append(binding)
+            self._scoped.setdefault((scope, bind.name), []).append(binding)
+        for name in statement.reads:
+            self.reads[name].append(at)
+        for word, call in statement.calls:
+            self.calls[word].append((at, call))
+        for name, role in statement.clues:
+            self.clues[name].append((at, role))
+
+
+def _cell_lines(cell: str) -> list[Line]:
+    return [] if FOREIGN_CELL.match(cell) else list(logical_lines(NEWLINE.sub("\n", cell)))
+
+
+def _refuse_unreadable(texts: list[str]) -> None:
+    is_long = sum(map(len, texts)) > MAX_CHARACTERS
+    if is_long or sum(t.count("\n") for t in texts) > MAX_LINES or any("\0" in t for t in texts):
+        raise Unreadable

@@ -1,0 +1,75 @@
+"""The facts that scikit-learn blocks follow."""
+
+import ast
+import re
+
+from scaffold.fitting.cast import Cast
+from scaffold.fitting.origins import library_name, origin, trail
+from scaffold.fitting.syntax import argument, callee, constant
+from scaffold.fitting.task import kind_named, task_kind
+
+FITTED_ATTRIBUTE = re.compile(r"(?!classes_|n_features_in_|feature_names_in_)[a-z]\w*_")
+"""A pipeline passes on only the three that are left out here."""
+PREPARES = re.compile(r"(fit_)?transform|scale|normalize")
+
+
+def estimator_facts(cast: Cast) -> dict[str, object]:
+    estimator, prefix = _estimator(cast)
+    own_kind = "" if cast.wanted("model") else kind_named(estimator)
+    has_folds = bool(cast.find("folds"))
+    return {
+        "kind": own_kind or task_kind(cast),
+        "estimator": estimator,
+        "prefix": prefix,
+        "bare": _is_prepared(cast) or _reads_attributes(cast),
+        "split": "random",
+        "folds": "folds" if has_folds else "",
+        "fitted": bool(cast.model and _is_fitted(cast, cast.model.name)),
+    }
+
+
+def _is_fitted(cast: Cast, model: str) -> bool:
+    return any(at < cast.code.here for at, _ in cast.variables.calls(model, "fit"))
+
+
+def _estimator(cast: Cast) -> tuple[str, str]:
+    """The model's class, and what its settings start with when it is in a pipeline."""
+    if not cast.model:
+        return "", ""
+    node, at, _ = origin(cast.code, cast.variables.value(cast.model.name))
+    prefix = ""
+    while isinstance(node, ast.Call) and callee(node) in ("make_pipeline", "Pipeline"):
+        steps = argument(node, 0, "steps")
+        match steps.elts[-1] if isinstance(steps, ast.List) and steps.elts else node.args[-1:]:
+            case ast.Tuple([label, step]):
+                name = constant(label)
+            case [ast.expr() as step]:
+                name = None
+            case _:
+                return "", ""
+        node, at, _ = origin(cast.code, cast.variables.value("_")._replace(node=step, at=at))
+        prefix += f"{name or callee(node).lower()}__"
+    return library_name(cast.code, node, at), prefix if prefix.isidentifier() else ""
+
+
+def _is_prepared(cast: Cast) -> bool:
+    """Whether the features are scaled already, or may be sparse, which a scaler refuses."""
+    name = cast.name("X_train")
+    steps = trail(cast.code, cast.variables.value(name)) if name else []
+    is_transformed = any(PREPARES.fullmatch(callee(step.node)) for step in steps)
+    return is_transformed or any(re.search("Vectorizer|Scaler", word) for word in cast.code.calls)
+
+
+def _reads_attributes(cast: Cast) -> bool:
+    """Whether the code below needs the estimator itself, as for `model.coef_`."""
+    model, code = cast.wanted("model"), cast.code
+    attributes = (name.partition(".") for name in code.reads)
+    is_read = any(own == model and FITTED_ATTRIBUTE.fullmatch(rest) for own, _, rest in attributes)
+    passed_on = (
+        call.args[0]
+        for word, calls in code.calls.items()
+        if re.fullmatch(r"\w+SearchCV|plot_tree|export_\w+|RFE(CV)?|SelectFromModel", word)
+        for _, call in calls
+        if call.args
+    )
+    return is_read or any(isinstance(node, ast.Name) and node.id == model for node in passed_on)

@@ -1,0 +1,109 @@
+"""How the user's file reaches a library's names, and where a new import goes."""
+
+import ast
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from scaffold.fitting.code import MODULE, Code
+from scaffold.fitting.syntax import constant
+
+PREAMBLE = re.compile(r"#!|#.*coding[:=]|#\s*%%|%%")
+"""Lines that must stay first."""
+
+
+class Import(NamedTuple):
+    module: str
+    """What follows `from`, or empty in a plain `import`."""
+    name: str
+
+    @property
+    def bound(self) -> str:
+        return self.name.rpartition(" as ")[2].partition(".")[0]
+
+    @property
+    def path(self) -> str:
+        """What `bound` refers to."""
+        name, is_aliased, _ = self.name.partition(" as ")
+        if self.module:
+            return f"{self.module}.{name}"
+        return name if is_aliased else self.bound
+
+
+class Imports:
+    def __init__(self, code: Code, is_taken: Callable[[str], bool]) -> None:
+        self._code, self._is_taken = code, is_taken
+        self._names: dict[str, str] = {}
+        """The user's name for each thing that is imported at the cursor."""
+        self._has_aliases = False
+        for name, bindings in code.bindings.items():
+            in_force = bindings if name == "*" else filter(None, [code.binding(name, code.here)])
+            for bind, at, _ in in_force:
+                if bind.path:
+                    self._names[bind.path] = name
+                    self._has_aliases |= code.lines[at].code.startswith("import torch.nn as")
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(sorted(self._names.values()))
+
+    def uses(self, library: str) -> bool:
+        return any(path.startswith(library) for path in self._names)
+
+    def reach(self, needed: Import, text: str) -> tuple[str, Import | None]:
+        """`text`, such as `optim.Adam`, as this file would write it, and any import it needs."""
+        attributes = text.split(".")[1:]
+        path = needed.path.split(".")
+        if needed.name != needed.bound and needed.path == needed.bound:  # import os.path
+            return text, None if needed.name in self._code.reads else needed
+        for length in range(len(attributes), -1, -1):
+            if name := self._name_for([*path, *attributes[:length]]):
+                return ".".join([name, *attributes[length:]]), None
+        module = ".".join(path[:-1])
+        is_blocked = self._is_taken(needed.bound)
+        for length in range(len(path) - 1, 0, -1):
+            if name := self._names.get(".".join(path[:length])):
+                long = ".".join([name, *path[length:]])
+                if self._is_written_so(long, path, length) or is_blocked and path[0] == "torch":
+                    return ".".join([long, *attributes]), None
+        if is_blocked:
+            whole = Import("", module if needed.module else needed.path)
+            return ".".join([*path, *attributes]), whole
+        if self._has_aliases and needed.module == "torch":
+            return text, Import("", f"{needed.path} as {needed.bound}")
+        return text, needed
+
+    def line(self, physical: list[str]) -> int:
+        """After the imports at the top, or else after the docstring."""
+        code = self._code
+        line = 0
+        while line < code.lines[code.here].number and PREAMBLE.match(physical[line]):
+            line += 1
+        for at in range(code.first, code.here):
+            node = code.statements[at].node
+            is_docstring = isinstance(node, ast.Expr) and isinstance(constant(node.value), str)
+            if isinstance(node, ast.Import | ast.ImportFrom) or is_docstring and at == code.first:
+                line = code.lines[at].end if code.parents[at] == MODULE else line
+            elif not code.lines[at].code.startswith(("%", "!")):
+                break
+        return line
+
+    def _name_for(self, path: list[str]) -> str:
+        if name := self._names.get(".".join(path)):
+            # `import tqdm` gives the package, and not the function of the same name.
+            return name
+        if ".".join([*path[:-1], "*"]) in self._names and not self._is_taken(path[-1]):
+            return path[-1]
+        # tqdm.auto.tqdm does as well as tqdm.tqdm.
+        deeper = (known for known in self._names if known.startswith(".".join(path[:-1]) + "."))
+        alike = (known for known in deeper if known.endswith(f".{path[-1]}") and len(path) > 1)
+        return next((self._names[known] for known in alike if path[0] != "numpy"), "")
+
+    def _is_written_so(self, long: str, path: list[str], length: int) -> bool:
+        """Whether the file's habit is to write `torch.optim` or `metrics.r2_score`."""
+        reads, is_own_module = self._code.reads, length == len(path) - 1
+        if path[0] != "torch" or length > 1:
+            return is_own_module and (length > 1 or path[0] != "sklearn") or long in reads
+        has_short_names = any(known.startswith("torch.") for known in self._names)
+        is_habit = "torch.nn" in reads and not has_short_names
+        return is_habit or (long if is_own_module else long.rpartition(".")[0]) in reads

@@ -1,0 +1,155 @@
+"""The user's network: its class, its arguments, and what goes in and comes out."""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from scaffold.fitting.cast import Cast
+from scaffold.fitting.code import Binding
+from scaffold.fitting.origins import Value, definition, number, origin, returned
+from scaffold.fitting.spelling import spelled_kind, words_of
+from scaffold.fitting.syntax import argument, callee, name_of
+
+OUTPUTS = {"sigmoid": "probability", "softmax": "probabilities", "logsoftmax": "log probabilities"}
+RESHAPES = re.compile(r"view|reshape|[fF]latten|squeeze|permute|transpose")
+FILLERS = {"size", "num", "x", "of", "units", "neurons", "nodes", "layer"}
+"""Words by which `hidden_size` and `n_hidden` differ without meaning anything else."""
+
+
+class Network:
+    def __init__(self, cast: Cast) -> None:
+        self._cast, self._code = cast, cast.code
+        self._made: Value | None = None
+        self.definition: Binding | None = None
+        """Its class, or the function that builds it."""
+        if cast.model and not cast.wanted("model"):
+            self._made = origin(cast.code, cast.variables.value(cast.model.name))
+            self.definition = definition(cast.code, self._made.node, self._made.at)
+        else:
+            self.definition = self.to_create
+
+    @cached_property
+    def to_create(self) -> Binding | None:
+        """The last class of networks above the cursor, and best one that nothing has created."""
+        code = self._code
+        found = [b for name in code.bindings if (b := code.binding(name, code.here))]
+        found = [binding for binding in found if self._makes_network(binding)]
+        return max(found, key=lambda b: (b.bind.name not in code.calls, b.at), default=None)
+
+    @cached_property
+    def layers(self) -> list[tuple[int, ast.Call]]:
+        """Every call in its definition."""
+        if self.definition:
+            statements = self._code.body(self.definition.at)
+        else:
+            statements = range(self._made.at, self._made.at + 1) if self._made else range(0)
+        calls = [(at, call) for at in statements for _, call in self._code.statements[at].calls]
+        return sorted(calls, key=lambda pair: (pair[0], pair[1].lineno, pair[1].col_offset))
+
+    def has(self, pattern: str) -> bool:
+        return any(re.fullmatch(pattern, callee(call)) for _, call in self.layers)
+
+    @property
+    def takes_rows(self) -> bool:
+        """Whether it starts with a linear layer, and does not flatten its input itself."""
+        has_other_start = self.has(r"Conv\w+|RNN|LSTM|GRU|Embedding\w*")
+        return self.has("Linear") and not has_other_start and not self.has(RESHAPES.pattern)
+
+    @property
+    def output(self) -> str:
+        """What its last layer gives; empty if that is not known."""
+        word = callee(self._last_layer and self._last_layer.node)
+        return OUTPUTS.get(word.lower().replace("_", ""), "logits" if word == "Linear" else "")
+
+    @property
+    def width(self) -> float | None:
+        """The number of its outputs."""
+        last = self._last_layer
+        linear = [Value(call, at) for at, call in self.layers if callee(call) == "Linear"]
+        for call, at, _ in [*([last] if last else []), *linear[-1:]]:
+            if isinstance(call, ast.Call) and callee(call) == "Linear":
+                return number(self._code, argument(call, 1, "out_features"), at)
+        return None
+
+    @property
+    def head(self) -> str:
+        """Its last layer, as an expression."""
+        if not self._made:
+            return ""
+        if not self.definition:
+            return "model[-1]" if callee(self._made.node) == "Sequential" else "model.fc"
+        for at, call in reversed(self.layers):
+            binds = self._code.statements[at].binds
+            if callee(call) == "Linear" and binds and binds[0].name.startswith("self."):
+                layers = binds[0].value.args if isinstance(binds[0].value, ast.Call) else []
+                position = f"[{layers.index(call)}]" if call in layers else ""
+                return binds[0].name.replace("self", "model", 1) + position
+        return ""
+
+    def arguments(self, guesses: dict[str, str]) -> str:
+        """For the class `to_create`. `guesses` has a value for each kind that the file lacks."""
+        given, by_keyword = [], False
+        for name, is_required in self._parameters():
+            value = self._variable_for(name)
+            if not value and is_required:
+                is_hidden = re.search(r"(?i)hid|^h\d?$", name)
+                value = guesses.get(spelled_kind(name)) or ("64" if is_hidden else name)
+            if value:
+                given.append(f"{name}={value}" if by_keyword else value)
+            by_keyword |= not value
+        return ", ".join(given)
+
+    def _parameters(self) -> Iterator[tuple[str, bool]]:
+        if self.to_create:
+            at = self._method(self.to_create, "__init__") or self.to_create.at
+            for bind in self._code.statements[at].binds:
+                if bind.how == "parameter" and bind.item is not None and bind.item >= 0:
+                    yield bind.name, bind.value is None
+
+    def _variable_for(self, parameter: str) -> str:
+        code = self._code
+        if code.binding(parameter, code.here):
+            return parameter
+        meaning = set(words_of(parameter)) - FILLERS
+        numbers = (v.name for v in reversed(self._cast.variables.visible))
+        alike = (name for name in numbers if meaning == set(words_of(name)) - FILLERS)
+        kind = spelled_kind(parameter)
+        return self._cast.name(kind) if kind in ("input_size", "num_classes") else next(alike, "")
+
+    def _makes_network(self, binding: Binding) -> bool:
+        node = binding.bind.value
+        if isinstance(node, ast.FunctionDef):
+            result = returned(self._code, binding.at)
+            made = result and origin(self._code, result)
+            is_own = made and self._code.scopes[made.at] == binding.at
+            return bool(is_own and self._cast.variables.roles.of_value(made).kind == "network")
+        bases = " ".join(map(name_of, node.bases)) if isinstance(node, ast.ClassDef) else ""
+        return bool(re.search("Module|Sequential", bases)) and "Loss" not in binding.bind.name
+
+    def _method(self, owner: Binding, name: str) -> int | None:
+        methods = self._code.bindings.get(name, [])
+        return next((method.at for method in methods if method.scope == owner.at), None)
+
+    @cached_property
+    def _last_layer(self) -> Value | None:
+        code, value = self._code, self._made
+        if self.definition:
+            forward = self._method(self.definition, "forward")
+            value = returned(code, forward or self.definition.at)
+        for _ in range(10):
+            if value is None:
+                return None
+            node, at, _ = value = origin(code, value)
+            match node:
+                case ast.Call(layer) if (own := code.binding(name_of(layer), at)) and (
+                    own.bind.how == "assignment"
+                ):
+                    value = Value(layer, at)
+                case ast.Call(_, [*_, last]) if callee(node) in ("Sequential", "OrderedDict"):
+                    value = Value(last, at)
+                case ast.List([*_, ast.Tuple([_, last])]):  # the pairs of an OrderedDict
+                    value = Value(last, at)
+                case _:
+                    return value
+        return None

@@ -1,0 +1,123 @@
+"""Follows a value back to where it was made: through names, conversions, parameters and returns."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scaffold.fitting.code import Binding, Code
+from scaffold.fitting.syntax import argument, callee, constant, name_of, receiver
+
+MAX_STEPS = 30
+CONVERTS_ARGUMENT = re.compile(
+    r"\w*Tensor|tensor|as_tensor|from_numpy|Variable|array|asarray|DataFrame|Series|get_dummies"
+    r"|(fit_)?transform|scale|normalize|tqdm|deepcopy|\w*DataParallel|compile|int|float"
+)
+CONVERTS_RECEIVER = re.compile(
+    r"to|cuda|cpu|float|double|long|int|type|astype|view|reshape|(un)?squeeze|flatten|ravel|permute"
+    r"|contiguous|copy|clone|detach|numpy|to_numpy|toarray|fillna|map|replace|fit|train|eval|apply"
+)
+LIBRARIES = ("torch", "np", "numpy", "pd", "F")
+
+
+class Value(NamedTuple):
+    node: ast.AST
+    at: int
+    item: int | None = None
+    """Which of the values that `node` gives is meant."""
+
+
+def trail(code: Code, value: Value | None) -> Iterator[Value]:
+    """The value, then each expression that it was made from."""
+    for _ in range(MAX_STEPS):
+        if value is None:
+            return
+        yield value
+        value = _source(code, value)
+
+
+def origin(code: Code, value: Value) -> Value:
+    *_, last = trail(code, value)
+    return last
+
+
+def number(code: Code, node: ast.AST | None, at: int) -> float | None:
+    found = constant(origin(code, Value(node, at)).node) if node else None
+    return found if isinstance(found, int | float) else None
+
+
+def value_of(code: Code, binding: Binding) -> Value | None:
+    """What was assigned, or what a caller passes for a parameter."""
+    bind = binding.bind
+    if bind.how == "parameter":
+        for at, call in code.callers(binding.at):
+            if given := argument(call, bind.item, bind.name):
+                return Value(given, at)
+        return bind.value and Value(bind.value, binding.at)
+    if bind.value is None or bind.how == "loop":
+        return None
+    return Value(bind.value, binding.at, bind.item)
+
+
+def definition(code: Code, call: ast.AST, at: int) -> Binding | None:
+    """The user's own function or class that is called."""
+    binding = code.binding(name_of(call.func), at) if isinstance(call, ast.Call) else None
+    return binding if binding and binding.bind.how == "definition" else None
+
+
+def returned(code: Code, function: int) -> Value | None:
+    for at in reversed(code.body(function)):
+        node = code.statements[at].node
+        if isinstance(node, ast.Return) and node.value and code.scopes[at] == function:
+            return Value(node.value, at)
+    return None
+
+
+def library_name(code: Code, call: ast.AST, at: int) -> str:
+    """The last word of what is called, under the name that its library gives it."""
+    binding = code.binding(name_of(call.func), at) if isinstance(call, ast.Call) else None
+    return binding.bind.path.rpartition(".")[2] if binding and binding.bind.path else callee(call)
+
+
+def flags(code: Code) -> dict[str, Value | None]:
+    """The attributes that argparse will give, with their defaults."""
+    found = {}
+    for at, call in code.calls.get("add_argument", []):
+        spellings = [constant(node) for node in [argument(call, None, "dest"), *call.args]]
+        if texts := [text for text in spellings if isinstance(text, str)]:
+            name = spellings[0] or next((text for text in texts if text[:2] == "--"), texts[0])
+            default = argument(call, None, "default")
+            found[str(name).lstrip("-").replace("-", "_")] = default and Value(default, at)
+    return {name: default for name, default in found.items() if name.isidentifier()}
+
+
+def _source(code: Code, value: Value) -> Value | None:
+    node, at, item = value
+    if binding := code.binding(name_of(node), at):
+        source = value_of(code, binding)
+        return source._replace(item=item) if source and item is not None else source
+    match node:
+        case ast.Tuple(items) if item is not None:
+            return Value(items[item], at) if item < len(items) else None
+        case ast.Attribute(inner, "values" | "best_estimator_" | "T") | ast.IfExp(_, inner):
+            return Value(inner, at)
+        case ast.Attribute(ast.Name("args" | "opt" | "opts" | "FLAGS"), flag):
+            return flags(code).get(flag)
+        case ast.BinOp(inner, ast.Div() | ast.Sub()) if constant(inner) is None:
+            return Value(inner, at)
+        case ast.Call():
+            return _source_of_call(code, node, value)
+    return None
+
+
+def _source_of_call(code: Code, call: ast.Call, value: Value) -> Value | None:
+    own = definition(code, call, value.at)
+    if own and isinstance(own.bind.value, ast.FunctionDef):
+        result = returned(code, own.at)
+        return result and result._replace(item=value.item)
+    word, owner = callee(call), receiver(call)
+    if CONVERTS_RECEIVER.fullmatch(word) and owner and name_of(owner) not in LIBRARIES:
+        return Value(owner, value.at)
+    if call.args and (CONVERTS_ARGUMENT.fullmatch(word) or CONVERTS_RECEIVER.fullmatch(word)):
+        return Value(call.args[0], value.at)
+    return None

@@ -1,0 +1,212 @@
+"""The role of one variable, from how it was made, how it is used and how it is spelled."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scaffold.fitting.clues import iterated
+from scaffold.fitting.code import Binding, Code
+from scaffold.fitting.origins import Value, definition, library_name, trail, value_of
+from scaffold.fitting.roles_of_blocks import NUMBERS
+from scaffold.fitting.spelling import spelled_kind, spelled_split, stem_of
+from scaffold.fitting.syntax import argument, constant, name_of
+
+MADE_BY = {
+    "criterion": r"\w+Loss",
+    "optimizer": r"SGD|[NR]?Adam\w*|Ada(grad|delta|factor)|RMSprop|Rprop|ASGD|LBFGS",
+    "scheduler": r"\w+LR|ReduceLROnPlateau|CosineAnnealing\w+",
+    "device": r"device",
+    "loader": r"\w*DataLoader",
+    "set": r"\w*Dataset|Subset|random_split|ImageFolder|\w*MNIST|CIFAR\d+|SVHN|STL10",
+    "network": r"Sequential|Linear|(res|dense|alex|squeeze|mobile|efficient|google)net\w*|vgg\w+",
+    "estimator": r"\w+(Classifier|Regressor|Regression|NB|SV[CR]|SearchCV|Analysis)(CV)?|SV[CR]"
+    r"|(Bayesian)?Ridge(CV)?|(Lasso|ElasticNet)(CV)?|Perceptron",
+    "scaler": r"\w+Scaler|Normalizer",
+    "preprocess": r"ColumnTransformer|make_column_transformer",
+    "folds": r"\w*KFold|TimeSeriesSplit|\w*ShuffleSplit|LeaveOne\w+",
+    "table": r"read_(csv|excel|parquet|table)|load_dataset",
+    "pred": r"predict",
+    "other": r"open|Compose|\w+(Encoder|Imputer|Vectorizer|Features)|PCA|KMeans|subplots|figure",
+}
+MAKER = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in MADE_BY.items()))
+NUMERIC = (*NUMBERS, "num_steps")
+DATA = ("X", "y", "set", "loader", "pred", "data")
+WELL_KNOWN = re.compile(r"torch|sklearn|numpy|pandas|matplotlib|scipy|seaborn")
+SURE, LIKELY, GUESSED = 2, 1, 0
+
+
+class Role(NamedTuple):
+    kind: str = ""
+    split: str = ""
+    """For data: train, val, test, or empty for all of it."""
+    strength: int = SURE
+
+
+class Roles:
+    def __init__(self, code: Code) -> None:
+        self._code = code
+        self._known: dict[tuple[str, int], Role] = {}
+        self._passed: dict[str, list[tuple[int, Binding]]] = {}
+        """For each name, the statements that pass it to a function, and as which parameter."""
+        for bindings in code.bindings.values():
+            for parameter in (binding for binding in bindings if binding.bind.how == "parameter"):
+                for at, call in code.callers(parameter.at):
+                    name = name_of(argument(call, parameter.bind.item, parameter.bind.name))
+                    self._passed.setdefault(name, []).append((at, parameter))
+        self._trained_on = {
+            name_of(iterated(node.iter))
+            for at, _ in code.calls.get("backward", [])
+            for loop in code.loops(at)
+            if isinstance(node := code.statements[loop].node, ast.For)
+        }
+
+    def of(self, name: str, at: int) -> Role:
+        """The role that a name has just before a statement, whether or not it is bound."""
+        binding = self._code.binding(name, at)
+        key = name, binding.at if binding else -at
+        if key not in self._known:
+            self._known[key] = Role()  # for a value that is made from itself
+            self._known[key] = self._decide(name, at, binding)
+        return self._known[key]
+
+    def of_value(self, value: Value | None) -> Role:
+        """The role of an expression: that of its maker, or of the name that it converts."""
+        for step in trail(self._code, value):
+            if role := self._made(step):
+                return role
+            name = name_of(step.node)
+            if self._code.binding(name, step.at):
+                return self.of(name, step.at)
+        return Role()
+
+    def _decide(self, name: str, at: int, binding: Binding | None) -> Role:
+        spelled, split = spelled_kind(name), spelled_split(name)
+        used = self._used(name, at, spelled)
+        if binding and binding.bind.how == "definition":
+            is_loss = "criterion" in (used.kind, spelled)
+            return Role("criterion" if is_loss else "other")
+        if binding and WELL_KNOWN.match(binding.bind.path):
+            return Role("other")
+        made = self.of_value(value_of(self._code, binding)) if binding else Role()
+        if made.kind == "constant" or made.kind in NUMERIC:
+            kinds = (kind for kind in (spelled, used.kind) if kind in (*NUMERIC, "device"))
+            return Role(next(kinds, "constant"), split)
+        if made.kind in ("table", "other", "X", "y") and spelled in ("X", "y"):
+            if made.kind != "other" or stem_of(name) in ("x", "y"):
+                return Role(spelled, split or made.split)
+        if made.kind and made.strength == SURE:
+            if made.kind == "loader" and name in self._trained_on:
+                split = split or "train"
+            return Role(made.kind, split or made.split or used.split * (used.kind == made.kind))
+        if spelled in ("", "data", "model", "losses", "scores", "table") and used.kind:
+            is_likely = not binding or binding.bind.how == "parameter" or used.kind not in DATA
+            if is_likely or used.kind != "loader" or name in self._trained_on:
+                return Role(used.kind, split or used.split)
+        if spelled:
+            is_plain = spelled not in ("X", "y") or stem_of(name) in ("x", "y")
+            return Role(spelled, split or made.split or used.split, SURE if is_plain else LIKELY)
+        return made._replace(split=split or made.split)
+
+    def _used(self, name: str, at: int, spelled: str) -> Role:
+        """Of several clues, one that agrees with the spelling wins, and else the first."""
+        clues = list(self._clues(name, at, depth=3))
+        agreeing = [clue for clue in clues if clue.partition("_")[0] == spelled]
+        if "network" in clues:  # it has `zero_grad` too
+            return Role("network")
+        clue = next(iter(agreeing or clues), "")
+        if clue.startswith(("X_", "y_")):
+            kind, _, split = clue.partition("_")
+            # Fitting on plain `X` makes no training set of it.
+            return Role(kind, "" if stem_of(name) in ("x", "y") else split)
+        return Role(clue, "train" if name in self._trained_on else "")
+
+    def _clues(self, name: str, at: int, depth: int) -> Iterator[str]:
+        code = self._code
+        for where, role in code.clues.get(name, []):
+            if code.same_variable(name, at, where):
+                yield role
+        for where, parameter in self._passed.get(name, []) if depth else []:
+            inside = parameter.at + 1
+            if code.same_variable(name, at, where) and inside < len(code.lines):
+                yield from self._clues(parameter.bind.name, inside, depth - 1)
+                yield from filter(None, [spelled_kind(parameter.bind.name)])
+
+    def _made(self, value: Value) -> Role | None:
+        node, at, item = value
+        match node:
+            case ast.Constant(None):
+                return Role()
+            case ast.Constant() | ast.JoinedStr():
+                return Role("constant")
+            case ast.List([]):
+                return Role("list", strength=GUESSED)
+            case ast.List([ast.Constant(str()), *_]) | ast.Dict() | ast.Lambda():
+                return Role("other")
+            case ast.Attribute(_, "data" | "target" as part):
+                return Role("X" if part == "data" else "y", strength=LIKELY)
+            case ast.Subscript(ast.Attribute(_, "shape")) | ast.Call(ast.Name("len")):
+                return Role("constant")
+            case ast.Subscript(table, key) if not self._code.binding(name_of(node), at):
+                return self._selected(Value(table, at), key)
+            case ast.Call():
+                return self._called(node, at, item)
+        return None
+
+    def _selected(self, table: Value, key: ast.expr) -> Role:
+        """Some columns of a table are a guess at X, and one column is a guess at y."""
+        if isinstance(table.node, ast.Attribute) and table.node.attr in ("iloc", "loc"):
+            table = table._replace(node=table.node.value)
+        whole = self.of_value(table)
+        if whole.kind != "table":
+            return Role(whole.kind if whole.kind in ("X", "y") else "", whole.split, GUESSED)
+        column = key.elts[-1] if isinstance(key, ast.Tuple) and key.elts else key
+        if isinstance(column, ast.Compare | ast.BinOp):  # a condition selects rows
+            return whole
+        is_one = isinstance(column, ast.Constant | ast.UnaryOp)
+        return Role("y" if is_one else "X", whole.split, GUESSED)
+
+    def _called(self, call: ast.Call, at: int, item: int | None) -> Role | None:
+        own, word = definition(self._code, call, at), library_name(self._code, call, at)
+        if own:
+            node = own.bind.value
+            return self._instance(node, call, at) if isinstance(node, ast.ClassDef) else None
+        if word == "train_test_split" and item is not None:
+            parts = self.of_value(Value(call.args[0], at)) if len(call.args) == 1 else Role()
+            return Role(parts.kind or ("X" if item < 2 else "y"), "test" if item % 2 else "train")
+        if re.match(r"(load|make|fetch)_", word) and item is not None:
+            return Role("y" if item else "X", strength=LIKELY)
+        if word in ("Pipeline", "make_pipeline"):
+            is_model = any(kind_made_by(node) == "estimator" for node in ast.walk(call))
+            return Role("estimator", strength=SURE if is_model else GUESSED)
+        if word in ("drop", "dropna") and isinstance(call.func, ast.Attribute):
+            whole = self.of_value(Value(call.func.value, at))
+            return whole if whole.kind in ("X", "y", "table") else Role()
+        made = MAKER.fullmatch(word)
+        if not made:
+            return None
+        kind = str(made.lastgroup)
+        return Role(kind, self._split_of(call, at, item) if kind in DATA else "")
+
+    def _instance(self, definition: ast.ClassDef, call: ast.Call, at: int) -> Role:
+        bases = " ".join(name_of(base) for base in definition.bases)
+        if "Loss" in definition.name:
+            return Role("criterion")
+        if "Dataset" in bases + definition.name:
+            return Role("set", self._split_of(call, at, None))
+        return Role("network") if re.search("Module|Sequential", bases) else Role()
+
+    def _split_of(self, call: ast.Call, at: int, item: int | None) -> str:
+        """Which rows a dataset, a loader or a prediction is of."""
+        if item is not None:
+            return "test" if item else "train"
+        if isinstance(train := constant(argument(call, None, "train")), bool):
+            return "train" if train else "test"
+        rows = argument(call, 0, "dataset")
+        return self.of_value(rows and Value(rows, at)).split or spelled_split(name_of(rows))
+
+
+def kind_made_by(node: ast.AST) -> str:
+    name = name_of(node.func).rpartition(".")[2] if isinstance(node, ast.Call) else ""
+    made = MAKER.fullmatch(name)
+    return str(made.lastgroup) if made else ""

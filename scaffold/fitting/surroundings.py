@@ -1,0 +1,62 @@
+"""All that is known about the code around a cursor."""
+
+from functools import cached_property
+
+from scaffold.fitting.cast import Cast
+from scaffold.fitting.roles_of_blocks import ROLES
+from scaffold.fitting.code import Code, Unreadable
+from scaffold.fitting.cursor import Cursor
+from scaffold.fitting.estimators import estimator_facts
+from scaffold.fitting.imports import Imports
+from scaffold.fitting.training import training_facts
+from scaffold.fitting.variables import Variables
+
+FACTS = {"torch": training_facts, "sklearn": estimator_facts}
+Facts = tuple[tuple[str, object], ...]
+
+
+class Surroundings:
+    def __init__(self, code: Code) -> None:
+        self.code, self.variables = code, Variables(code)
+        self._casts: dict[tuple[str, bool], Cast] = {}
+        self._facts: dict[str, Facts] = {}
+
+    @cached_property
+    def imports(self) -> Imports:
+        return Imports(self.code, self.cast(self.library).is_taken)
+
+    @cached_property
+    def library(self) -> str:
+        """The one that the user's model is made with; PyTorch, if nothing tells."""
+        paths = {b.bind.path.partition(".")[0] for bs in self.code.bindings.values() for b in bs}
+        return "sklearn" if "torch" not in paths and paths & {"sklearn", "pandas"} else "torch"
+
+    def cast(self, library: str, predicts: bool = False) -> Cast:
+        if (library, predicts) not in self._casts:
+            self._casts[library, predicts] = Cast(self.variables, library, predicts)
+        return self._casts[library, predicts]
+
+    def facts(self, library: str) -> Facts:
+        """What the blocks of a library read as `earlier`."""
+        if library not in self._facts:
+            cast = self.cast(library)
+            roles = [*ROLES, "losses"]
+            facts = {
+                "library": library,
+                "has": tuple(role for role in roles if cast.find(role)),
+                "wants": tuple(role for role in roles if cast.wanted(role)),
+                "held_out": cast.held_out,
+                "validation": {"val", "test"} <= cast.splits,
+                "imported": self.imports.names,
+                **FACTS[library](cast),
+            }
+            self._facts[library] = tuple(facts.items())
+        return self._facts[library]
+
+
+def read_surroundings(cursor: Cursor, margin: str) -> Surroundings | None:
+    """None for a text that is binary, huge or deeply nested."""
+    try:
+        return Surroundings(Code(cursor, margin))
+    except Unreadable:
+        return None

@@ -1,0 +1,163 @@
+"""The facts that PyTorch blocks follow."""
+
+import ast
+import re
+
+from scaffold.fitting.batches import Batches
+from scaffold.fitting.cast import Cast
+from scaffold.fitting.code import MODULE, Code
+from scaffold.fitting.networks import Network
+from scaffold.fitting.origins import library_name, number, origin
+from scaffold.fitting.roles import kind_made_by
+from scaffold.fitting.syntax import name_of
+from scaffold.fitting.task import task_kind
+
+LOSSES = {
+    "CrossEntropyLoss": ("cross_entropy", ""),
+    "NLLLoss": ("nll_loss", ""),
+    "BCELoss": ("binary_cross_entropy", "yes or no"),
+    "BCEWithLogitsLoss": ("binary_cross_entropy_with_logits", "yes or no"),
+    "MSELoss": ("mse_loss", "number"),
+    "L1Loss": ("l1_loss", "number"),
+    "SmoothL1Loss": ("smooth_l1_loss", "number"),
+    "HuberLoss": ("huber_loss", "number"),
+}
+"""For each, its function, and what a model with one output predicts when it is trained with it."""
+OUTPUT_FOR = {"BCELoss": "probability", "BCEWithLogitsLoss": "logits", "CrossEntropyLoss": "logits"}
+SCHEDULES = {"ReduceLROnPlateau": "plateau", "OneCycleLR": "batch", "CyclicLR": "batch"}
+
+
+def training_facts(cast: Cast) -> dict[str, object]:
+    code, network = cast.code, Network(cast)
+    batches = Batches(cast, network)
+    loss = _used_loss(cast) or _suitable_loss(cast, network)
+    one_output = LOSSES[loss][1] if loss else ""
+    if one_output == "number" and network.output == "probability" and _is_about_classes(cast):
+        one_output = "yes or no"
+    targets = "targets" if batches.has_long_targets or not loss else "targets.long()"
+    targets = "targets.float()" if one_output else targets
+    if one_output and {"self.encoder", "self.decoder"} <= code.bindings.keys():
+        one_output, targets = "", batches.inputs  # an autoencoder rebuilds its input
+    dtypes = {
+        "X": "float32" if batches.is_continuous else "long",
+        "y": "float32" if one_output else "long",
+    }
+    tensors = [f"{kind}_{split}" for kind in dtypes for split in ("train", "val", "test")]
+    whole = {role: batches.tensor(role, dtypes[role[0]]) for role in tensors}
+    scheduler = _maker(cast, "scheduler")
+    return {
+        "loss": loss,
+        "one_output": one_output,
+        "output": OUTPUT_FOR.get(loss, "") if not network.output else network.output,
+        "inputs": batches.inputs,
+        "targets": targets,
+        **whole,
+        "whole": bool(whole["X_train"] and whole["y_train"] and not cast.find("train_loader")),
+        **_evaluated(cast, whole),
+        "in_epoch": _is_in_epoch(code, code.here),
+        "trained": any(at < code.here for at, _ in code.calls.get("backward", [])),
+        "schedule": scheduler and SCHEDULES.get(scheduler, "epoch"),
+        "resumes": bool(code.binding("start_epoch", code.here)),
+        "progress": bool(code.binding("tqdm", code.here)),
+        "head": network.head,
+        **_rate_facts(cast),
+        **_creation_facts(cast, network, batches, one_output),
+    }
+
+
+def _evaluated(cast: Cast, tensors: dict[str, str]) -> dict[str, str | None]:
+    """The batches of each split, as an expression; None for a split that the user lacks."""
+    facts: dict[str, str | None] = {}
+    for split in ("train", "test"):
+        X, y = tensors[f"X_{split}"], tensors[f"y_{split}"]
+        is_whole = X and y and not cast.find(f"{split}_loader")
+        is_there = cast.find(f"{split}_loader") or cast.find(f"{split}_set")
+        loader = f"{split}_loader" if is_there else None
+        facts[f"{split}_batches"] = f"[({X}, {y})]" if is_whole else loader
+    return facts if any(facts.values()) else {}
+
+
+def _maker(cast: Cast, role: str) -> str:
+    """The class of a role's variable; "unknown" if only the variable is known."""
+    if not (name := cast.name(role)):
+        return ""
+    made = origin(cast.code, cast.variables.value(name))
+    return library_name(cast.code, made.node, made.at) or "unknown"
+
+
+def _used_loss(cast: Cast) -> str:
+    if cast.wanted("criterion"):
+        return ""
+    if (maker := _maker(cast, "criterion")) in LOSSES:
+        return maker
+    names = {name.rpartition(".")[2] for name in cast.code.reads}
+    return next((loss for loss, (function, _) in LOSSES.items() if function in names), "")
+
+
+def _suitable_loss(cast: Cast, network: Network) -> str:
+    kind, width = task_kind(cast), network.width
+    if network.output == "log probabilities":
+        return "NLLLoss"
+    if network.output == "probability" and kind != "Regressor":
+        has_classes = width not in (None, 1) and not network.has("decoder")
+        return "CrossEntropyLoss" if has_classes and kind else "BCELoss"
+    if width == 1:
+        return "BCEWithLogitsLoss" if kind == "Classifier" else "MSELoss"
+    if kind == "Regressor" or network.has("decoder"):
+        return "MSELoss"
+    return "CrossEntropyLoss" if kind or width or network.output == "probabilities" else ""
+
+
+def _is_about_classes(cast: Cast) -> bool:
+    return task_kind(cast) == "Classifier"
+
+
+def _is_in_epoch(code: Code, at: int, depth: int = 3) -> bool:
+    """Whether a statement runs once in each epoch, in a loop or in a function that one calls."""
+    for loop in code.loops(at):
+        if re.search(r"(?i)epoch", code.lines[loop].code):
+            return True
+    function = code.scopes[at]
+    if function == MODULE or not depth:
+        return False
+    if any(bind.name == "epoch" for bind in code.statements[function].binds):
+        return True
+    return any(_is_in_epoch(code, call, depth - 1) for call, _ in code.callers(function))
+
+
+def _rate_facts(cast: Cast) -> dict[str, str]:
+    """The size of the user's learning rate, and the optimizer that it was chosen for."""
+    code, name = cast.code, cast.name("learning_rate")
+    if not name:
+        return {"rate": "none"}
+    rate = number(code, cast.variables.value(name).node, code.here) or 0
+    users = (
+        word
+        for at in code.reads.get(name, [])
+        for word, call in code.statements[at].calls
+        if kind_made_by(call) == "optimizer" and name in map(name_of, ast.walk(call))
+    )
+    size = "small" if rate <= 0.01 else "medium" if rate <= 0.1 else "large"
+    return {"rate": size, "rate_of": next(users, "")}
+
+
+def _creation_facts(
+    cast: Cast, network: Network, batches: Batches, one_output: str
+) -> dict[str, str | None]:
+    """What torch_model and the blocks of networks need to know."""
+    channels, side = batches.images or (0, 0)
+    guesses = {"num_classes": "1" if one_output else ""}
+    if side:
+        guesses = {"input_size": str(channels * side * side), "num_classes": "10"}
+    elif cast.find("X_train") and cast.find("y_train"):
+        guesses["input_size"] = "X_train.shape[1]"
+        if not one_output:
+            is_classes = _is_about_classes(cast)
+            guesses["num_classes"] = "len(np.unique(y_train))" if is_classes else "1"
+    facts: dict[str, str | None] = {f"guessed_{kind}": value for kind, value in guesses.items()}
+    if batches.images:
+        facts |= {"data": "images", "channels": str(channels), "row_size": str(side or "")}
+    if network.to_create:
+        arguments = network.arguments(guesses)
+        facts |= {"network": network.to_create.bind.name, "arguments": arguments or None}
+    return facts

@@ -1,0 +1,155 @@
+"""The variables that exist at the cursor, and those that the code below expects there."""
+
+import ast
+import builtins
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from scaffold.fitting.code import MODULE, Code
+from scaffold.fitting.origins import Value, flags, library_name, trail, value_of
+from scaffold.fitting.roles import DATA, GUESSED, Role, Roles
+from scaffold.fitting.roles_of_blocks import METRICS
+from scaffold.fitting.spelling import spelled_kind
+from scaffold.fitting.syntax import name_of, receiver
+
+PROVIDED = {*vars(builtins), "__file__", "display", "get_ipython"}
+MODELS = ("network", "estimator", "model")
+RESULTS = ("pred", *METRICS)
+
+
+class Variable(NamedTuple):
+    name: str
+    role: Role
+    at: int
+    """The statement that binds it or, if it is only expected, the first that reads it."""
+
+
+class Variables:
+    def __init__(self, code: Code) -> None:
+        self.code, self.roles = code, Roles(code)
+
+    @cached_property
+    def visible(self) -> list[Variable]:
+        """Those that have a role. Of two with the same role, the later is the likelier."""
+        code, found = self.code, list(self._members())
+        for name in code.bindings:
+            if binding := code.binding(name, code.here):
+                role = self.roles.of(name, code.here)
+                if role.kind and not (role.kind in DATA and self.is_left_over(binding.at)):
+                    found.append(Variable(name, role, binding.at))
+        if "*" in code.bindings:  # whatever is never bound may come from `import *`
+            found += (v._replace(at=0) for v in self._unbound if v.name not in code.bindings)
+
+        def likelihood(variable: Variable) -> tuple[int, bool, int]:
+            is_local = code.scope_of(variable.name, code.here) != MODULE
+            return variable.role.strength, is_local, variable.at
+
+        return sorted(found, key=likelihood)
+
+    @cached_property
+    def expected(self) -> list[Variable]:
+        """Read below, and either not bound or outdated. In the order in which they are read."""
+        outdated = [
+            variable._replace(at=read)
+            for variable in self.visible
+            if (read := self.next_read(variable.name)) and self.is_outdated(variable, read)
+        ]
+        return sorted([*self._unbound, *outdated], key=lambda variable: variable.at)
+
+    def next_read(self, name: str) -> int | None:
+        """The next statement that reads the value which a name has at the cursor."""
+        code = self.code
+        now = code.binding(name, code.here)
+        later = (at for at in code.reads.get(name, []) if at > code.here)
+        return next((at for at in later if code.binding(name, at) == now), None)
+
+    def is_left_over(self, at: int) -> bool:
+        """Whether a statement is in a loop that has ended by the cursor."""
+        return not set(self.code.loops(at)) <= set(self.code.loops(self.code.here))
+
+    def calls(self, name: str, methods: str) -> list[tuple[int, ast.Call]]:
+        """The calls of these methods on the value that a name has at the cursor."""
+        code = self.code
+        now = code.binding(name, code.here)
+        calls = (pair for method in methods.split() for pair in code.calls.get(method, []))
+        own = [(at, call) for at, call in calls if name_of(receiver(call)) == name]
+        own = [(at, call) for at, call in own if code.binding(name, at) == now]
+        for step in trail(code, now and value_of(code, now)):  # as in SVC().fit(X, y)
+            if library_name(code, step.node, step.at) in methods.split():
+                own += [(step.at, step.node)] if isinstance(step.node, ast.Call) else []
+        return sorted(own, key=lambda pair: pair[0])
+
+    def made_at(self, variable: Variable) -> int:
+        """Where its object was made, which `model = model.to(device)` does not change."""
+        code = self.code
+        binding = code.binding(variable.name, code.here)
+        steps = trail(code, binding and value_of(code, binding))
+        own = [step.at for step in steps if code.scopes[step.at] == code.scopes[variable.at]]
+        return min([variable.at, *own])
+
+    def is_outdated(self, variable: Variable, read: int | None = None) -> bool:
+        """Whether it belongs to an earlier model or split, so that a new value may replace it."""
+        code, kind = self.code, variable.role.kind
+        if kind in MODELS:  # it has learned, and the code below starts to train it again
+            uses = [at for at, _ in self.calls(variable.name, "fit parameters")]
+            return read in uses and uses[0] < code.here and self._has_learned(uses[0])
+        if kind in ("optimizer", "scheduler", "criterion", "scaler"):
+            events = self._models_made
+        elif kind in RESULTS:
+            events = [*self._models_made, *(at for at, _ in code.calls.get("fit", []))]
+        elif kind in ("X", "y") and variable.role.split:
+            events = [v.at for v in self.visible if v.role == Role("X")]
+        else:
+            return False
+        scope = code.scopes[variable.at]
+        return any(variable.at < at < code.here and code.scopes[at] == scope for at in events)
+
+    def _has_learned(self, since: int) -> bool:
+        steps = [*self.code.calls.get("fit", []), *self.code.calls.get("backward", [])]
+        return any(since <= at < self.code.here for at, _ in steps)
+
+    @cached_property
+    def _models_made(self) -> list[int]:
+        return [self.made_at(v) for v in self.visible if v.role.kind in MODELS]
+
+    @cached_property
+    def _unbound(self) -> list[Variable]:
+        code, found = self.code, []
+        for name, reads in code.reads.items():
+            is_plain = name.removeprefix("self.").isidentifier() and name not in PROVIDED
+            if is_plain and not code.binding(name, code.here):
+                unmet = (at for at in reads if self._reaches(name, at))
+                if (read := next(unmet, None)) is not None:
+                    found.append(Variable(name, self.roles.of(name, read), read))
+        return found
+
+    def _reaches(self, name: str, read: int) -> bool:
+        """Whether a statement would read a value that was bound at the cursor, and has no other."""
+        code, scope = self.code, self.code.scopes[self.code.here]
+        if read < code.here and code.scopes[read] == scope:
+            return False
+        if not name.startswith("self.") and scope != MODULE and scope not in code.enclosing(read):
+            return False
+        return code.same_variable(name, read, code.here) and not code.binding(name, read)
+
+    def _members(self) -> Iterator[Variable]:
+        """What no assignment names: `args.lr` from argparse, and scikit-learn's `iris.data`."""
+        code = self.code
+        for name in code.bindings:
+            binding = code.binding(name, code.here)
+            if not binding or binding.bind.item is not None and binding.bind.how != "parameter":
+                continue
+            value = value_of(code, binding)
+            maker = library_name(code, value.node, value.at) if value else ""
+            if maker == "parse_args" or name == "args":
+                for flag in flags(code):
+                    yield Variable(f"{name}.{flag}", Role(spelled_kind(flag)), binding.at)
+            elif re.match(r"fetch_|load_(iris|wine|digits|breast|diabetes|boston)", maker):
+                yield Variable(f"{name}.data", Role("X", strength=GUESSED), binding.at)
+                yield Variable(f"{name}.target", Role("y", strength=GUESSED), binding.at)
+
+    def value(self, name: str) -> Value:
+        """A name's value at the cursor."""
+        return Value(ast.parse(name, mode="eval").body, self.code.here)
