@@ -35,7 +35,8 @@ def test_every_snippet_and_choice_passes_its_check_without_a_warning(group, devi
     answers = run_cases(cases, Machine(device))
     assert complaints(cases, answers) == {}
     if skipped := {answer.skipped for answer in answers} - {""}:
-        assert not os.environ.get("CI"), skipped
+        required = {reason for reason in skipped if "torchvision" not in reason}
+        assert not (required and os.environ.get("CI")), skipped
         pytest.skip(f"all the others passed, but: {skipped}")
 
 

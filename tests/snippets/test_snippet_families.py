@@ -127,7 +127,7 @@ def endings():
     yield torch_case(f"data {start} scheduler {again}", test, num_epochs=2)
 
 
-CLASSIFIERS = ["logistic", "tree", "forest", "boosting", "knn"]
+CLASSIFIERS = ["logistic", "tree", "forest", "boosting", "knn", "svc", "naive_bayes"]
 ESTIMATORS = telling("grid")
 SEARCHES = ["fit", "grid_search", "random_search"]
 
@@ -139,7 +139,8 @@ def sklearn_case(words, test, setup=""):
 
 
 def estimators():
-    regressors = [name for name in ESTIMATORS if name not in ("logistic", "tfidf")]
+    only_classes = ("logistic", "tfidf", "svc", "naive_bayes")
+    regressors = [name for name in ESTIMATORS if name not in only_classes]
     for name, search in product(regressors, SEARCHES):
         for model in (name, f"columns {name} pipeline"):
             words = f"data split {model} cross_validate {search} predict metrics baseline"
