@@ -81,7 +81,7 @@ def test_a_search_uses_the_folds_of_the_split(search, split, data):
 
 def test_the_threshold_and_the_learning_curve_use_the_folds_of_the_split():
     data = patients()
-    split = paste("group_split", X=data["X"], y=pd.Series(np.arange(200) % 2))
+    split = paste("group_split", X=data["X"], y=(data["X"]["a"] > 0) ^ (np.arange(200) % 10 == 0))
     assert paste("logistic threshold", split)["model"].cv is split["folds"]
     grouped = paste("group_split knn plot_learning_curve", **data)["chart"]
     leaking = paste("split knn plot_learning_curve", data)["chart"]
@@ -256,6 +256,7 @@ def test_classes_in_a_column_give_the_same_figures_and_plots(shape):
         ("plot_confusion", "confusion_matrix"),
         ("plot_roc", "roc_auc"),
         ("plot_precision_recall", "average_precision"),
+        ("plot_precision_recall", "prevalence_pos_label"),
     ]:
         right, found = (getattr(paste(plot, space)["chart"], figure) for space in (flat, column))
         assert found == pytest.approx(right)
