@@ -16,6 +16,7 @@ FLOAT32 = re.compile(
     r"float32|\.float\(|FloatTensor|ToTensor|torch\.(float\b|Tensor\(|rand|linspace|normal)"
 )
 LONG = re.compile(r"int64|\.long\b|LongTensor|ToTensor|randint")
+MAKES_A_TENSOR = re.compile(r"torch\..*|(.*\.)?(\w*[tT]ensor|from_numpy|Variable|float|long)")
 KEEPS_A_TENSOR = ("Variable", "to", "cuda", "cpu", "requires_grad_", "contiguous", "detach")
 
 
@@ -72,7 +73,7 @@ class Batches:
         for node, at, item in trail(self._code, value):
             if callee(node) in ("numpy", "to_numpy", "array"):
                 return False
-            if isinstance(node, ast.Call) and re.match(r"torch\.|Variable", name_of(node.func)):
+            if isinstance(node, ast.Call) and MAKES_A_TENSOR.fullmatch(name_of(node.func)):
                 return True
             if depth and isinstance(node, ast.Call) and callee(node) == "train_test_split":
                 whole = node.args[(item or 0) // 2 :][:1]
@@ -101,7 +102,8 @@ class Batches:
         for _ in range(MAX_STEPS):
             binding = self._code.binding(name_of(node), at)
             if binding and binding.bind.how == "loop":
-                return self._written(steps, binding.bind.name)
+                is_batch = self._cast.variables.roles.is_batch(binding)
+                return self._written(steps, binding.bind.name) if is_batch else ""
             if binding and isinstance(binding.bind.value, ast.expr):
                 if binding.bind.item == 0:  # images, labels = batch
                     return self._written(steps, binding.bind.name)
@@ -124,7 +126,9 @@ class Batches:
             names = {n.id for a in given for n in ast.walk(a) if isinstance(n, ast.Name)}
             if not all(name in (batch, "len") or code.binding(name, code.here) for name in names):
                 return ""
-            arguments = re.sub(rf"\b{re.escape(batch)}\b", "data", ", ".join(map(ast.unparse, given)))
+            arguments = re.sub(
+                rf"\b{re.escape(batch)}\b", "data", ", ".join(map(ast.unparse, given))
+            )
             text += f".{callee(call)}({arguments})"
         is_flattened = re.fullmatch(r"data\.(view|reshape)\([^,]+, [^,]+\)", text)
         return "data.flatten(1)" if is_flattened and self._network.takes_rows else text

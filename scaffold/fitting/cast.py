@@ -3,11 +3,11 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from scaffold.fitting.origins import Value, trail
-from scaffold.fitting.roles import GUESSED, SURE
+from scaffold.fitting.origins import trail
+from scaffold.fitting.roles import DATA, GUESSED, SURE
 from scaffold.fitting.roles_of_blocks import ALL_ROLES, NUMBERS
 from scaffold.fitting.spelling import stem_of, words_of
-from scaffold.fitting.syntax import argument, callee, name_of, receiver
+from scaffold.fitting.syntax import argument, callee, name_of
 from scaffold.fitting.variables import MODELS, Variable, Variables
 
 
@@ -42,7 +42,8 @@ class Cast:
         expected = self._expected.get(kind, [])
         if kind in ("X", "y") and split == "train" and self._splits_again:
             expected = [*expected, *self._of(kind, "train")[-1:]]
-        for choice in self._splits_for(kind, split, expected):
+        # All the rows are never bound to a name that is meant for some of them.
+        for choice in self._splits_for(kind, split) if split or kind not in DATA else [""]:
             if names := [v.name for v in expected if choice is None or v.role.split == choice]:
                 return names[0]
         return ""
@@ -105,8 +106,10 @@ class Cast:
     def _of(self, kind: str, split: str | None = None) -> list[Variable]:
         return [v for v in self._visible.get(kind, []) if split in (None, v.role.split)]
 
-    def _splits_for(self, kind: str, split: str, among: list[Variable]) -> list[str | None]:
+    def _splits_for(self, kind: str, split: str) -> list[str | None]:
         """The splits whose variables may play a role, best first. None stands for any."""
+        if kind in ("losses", "batch_size", "transform"):
+            return [split, ""] if split else ["", "test" if kind == "transform" else "train"]
         if kind not in ("X", "y", "loader", "set", "pred"):
             return [None]
         if self._predicts and split == "test" and kind in ("X", "y", "pred"):
@@ -119,9 +122,11 @@ class Cast:
         if split == "train":
             is_unsplit = kind in ("loader", "set") or not self._expects_split
             return ["train", *([""] if is_unsplit else [])]
+        if split == "val" and self.held_out == "val":  # the one held-out set, under either name
+            return ["val", "test"]
         if split == "" and kind in ("X", "y") and self._splits_again:
             return ["train"]
-        return [split, *(["train"] if split == "" and among is not self._expected.get(kind) else [])]
+        return [split] if split else ["", "train"]
 
     def _find(self, role: str) -> Found | None:
         kind, split = ALL_ROLES.get(role, ("nothing", ""))
@@ -129,7 +134,7 @@ class Cast:
             return self.model and Found(self.model.name, len(self._of("model")) == 1)
         if kind == "num_epochs" and not self._of(kind) and not self._of("loader"):
             kind = "num_steps"  # with whole tensors, each step is an epoch
-        for choice in self._splits_for(kind, split, []):
+        for choice in self._splits_for(kind, split):
             if found := [v for v in self._of(kind, choice) if self._is_usable(v)]:
                 return self._choose(role, found, is_exact=choice in (None, split))
         return None
@@ -139,25 +144,19 @@ class Cast:
             found.sort(key=lambda variable: variable.name == role)
         elif found[0].role.kind in ("X", "y"):  # a model answers for rows like those it has seen
             found.sort(key=lambda variable: stem_of(variable.name) in self._stems)
-        is_certain = is_exact and len(found) == 1 and found[-1].role.strength != GUESSED
-        return Found(found[-1].name, is_certain)
+        best = found[-1]
+        rivals = [other for other in found[:-1] if other.role.strength >= best.role.strength]
+        return Found(best.name, is_exact and not rivals and best.role.strength != GUESSED)
 
     def _is_usable(self, variable: Variable) -> bool:
         kind = variable.role.kind
         if kind in ("optimizer", "scheduler", "pred"):
             return not self.variables.is_outdated(variable)
         if kind == "device":  # data must go where the model is, whatever `device` says
-            return self.model is None or self._is_model_moved
+            return not self.model or bool(self.wanted("model") or self.variables.models_moved)
         if kind == "losses":  # a list that waits for a loop to fill it
-            is_empty = self.variables.roles.of_value(self.variables.value(variable.name))
-            return is_empty.kind == "losses" and not self.variables.calls(variable.name, "append")
+            return not self.variables.calls(variable.name, "append")
         return True
-
-    @cached_property
-    def _is_model_moved(self) -> bool:
-        roles = self.variables.roles
-        moved = ((at, receiver(call)) for at, call in self.code.calls.get("to", []))
-        return any(roles.of_value(Value(what, at)).kind in MODELS for at, what in moved if what)
 
     @cached_property
     def _claimed(self) -> set[str]:

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
-from scaffold.fitting.syntax import argument, callee, name_of, receiver
+from scaffold.fitting.syntax import argument, callee, constant, name_of, receiver
 
 RECEIVERS = {
     **dict.fromkeys(["parameters", "named_parameters", "train", "eval"], "network"),
@@ -19,6 +19,8 @@ KEYWORDS = {
     "device": "device",
     "map_location": "device",
     "cv": "folds",
+    "estimator": "estimator",
+    "transform": "transform",
 }
 ARGUMENTS = {
     r"fit": ["X_train", "y_train"],
@@ -27,7 +29,10 @@ ARGUMENTS = {
     r"train_test_split|TensorDataset": ["X", "y"],
     r"cross_val\w+|learning_curve": ["estimator", "X", "y"],
     r"\w+SearchCV": ["estimator"],
-    r"(?!roc_auc|silhouette)\w+_(score|error)|confusion_matrix|classification_report": ["y", "pred"],
+    r"(?!roc_auc|silhouette)\w+_(score|error)|confusion_matrix|classification_report": [
+        "y",
+        "pred",
+    ],
     r"DataLoader|random_split": ["set"],
     r"to": ["device"],
     r"iter": ["loader"],
@@ -53,6 +58,15 @@ def iterated(node: ast.expr) -> ast.expr:
     return node
 
 
+def pipeline_steps(call: ast.Call) -> list[tuple[object, ast.expr]]:
+    """Each with its name, if it was given one."""
+    steps = argument(call, 0, "steps")
+    if callee(call) == "make_pipeline":
+        return [(None, step) for step in call.args]
+    pairs = (pair.elts for pair in getattr(steps, "elts", []) if isinstance(pair, ast.Tuple))
+    return [(constant(pair[0]), pair[1]) for pair in pairs if len(pair) == 2]
+
+
 def _clues(
     node: ast.stmt, calls: Sequence[tuple[str, ast.Call]]
 ) -> Iterator[tuple[ast.expr | None, str]]:
@@ -63,6 +77,9 @@ def _clues(
             yield receiver(call), "estimator" if len(call.args) > 1 else "scaler"
         elif word == "step":
             yield receiver(call), "optimizer"
+        elif word in ("Pipeline", "make_pipeline") and (steps := pipeline_steps(call)):
+            yield from ((step, "preprocess") for _, step in steps[:-1])
+            yield steps[-1][1], "estimator"
         if known := TAKES_ARGUMENTS.fullmatch(word):
             yield from zip(call.args, ROLES_OF_ARGUMENTS[str(known.lastgroup)], strict=False)
         for given in call.keywords:
@@ -71,6 +88,8 @@ def _clues(
     match node:
         case ast.For(ast.Name(word), ast.Call() as call) if "epoch" in word.lower():
             yield argument(call, len(call.args) - 1), "num_epochs"
+        case ast.For(_, ast.Call(ast.Attribute(splitter, "split"), [ast.Name(), *_])):
+            yield splitter, "folds"
         case ast.For(ast.Tuple(), items):
             yield iterated(items), "loader"
         case ast.Assign([target], _) | ast.AugAssign(target, _, _):

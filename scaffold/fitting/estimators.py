@@ -4,12 +4,14 @@ import ast
 import re
 
 from scaffold.fitting.cast import Cast
-from scaffold.fitting.origins import library_name, origin, trail
-from scaffold.fitting.syntax import argument, callee, constant
+from scaffold.fitting.clues import pipeline_steps
+from scaffold.fitting.origins import Value, library_name, origin, trail
+from scaffold.fitting.syntax import callee
 from scaffold.fitting.task import kind_named, task_kind
 
 FITTED_ATTRIBUTE = re.compile(r"(?!classes_|n_features_in_|feature_names_in_)[a-z]\w*_")
 """A pipeline passes on only the three that are left out here."""
+MAX_PREFIX = 200
 PREPARES = re.compile(r"(fit_)?transform|scale|normalize")
 
 
@@ -24,12 +26,23 @@ def estimator_facts(cast: Cast) -> dict[str, object]:
         "bare": _is_prepared(cast) or _reads_attributes(cast),
         "split": "random",
         "folds": "folds" if has_folds else "",
+        "unfitted": _is_never_fitted(cast),
         "fitted": bool(cast.model and _is_fitted(cast, cast.model.name)),
     }
 
 
 def _is_fitted(cast: Cast, model: str) -> bool:
     return any(at < cast.code.here for at, _ in cast.variables.calls(model, "fit"))
+
+
+def _is_never_fitted(cast: Cast) -> bool:
+    """Whether the code below asks the model that it expects for answers, with no fit before."""
+    model = cast.wanted("model")
+    calls = cast.variables.calls(model, "fit predict predict_proba score") if model else []
+    first = next(((at, call) for at, call in calls if at > cast.code.here), None)
+    if first is None or callee(first[1]) == "fit":
+        return False
+    return not any(cast.code.here < at <= first[0] for at, _ in cast.code.calls.get("fit", []))
 
 
 def _estimator(cast: Cast) -> tuple[str, str]:
@@ -39,15 +52,10 @@ def _estimator(cast: Cast) -> tuple[str, str]:
     node, at, _ = origin(cast.code, cast.variables.value(cast.model.name))
     prefix = ""
     while isinstance(node, ast.Call) and callee(node) in ("make_pipeline", "Pipeline"):
-        steps = argument(node, 0, "steps")
-        match steps.elts[-1] if isinstance(steps, ast.List) and steps.elts else node.args[-1:]:
-            case ast.Tuple([label, step]):
-                name = constant(label)
-            case [ast.expr() as step]:
-                name = None
-            case _:
-                return "", ""
-        node, at, _ = origin(cast.code, cast.variables.value("_")._replace(node=step, at=at))
+        if not (steps := pipeline_steps(node)) or len(prefix) > MAX_PREFIX:
+            return "", ""
+        name, step = steps[-1]
+        node, at, _ = origin(cast.code, Value(step, at))
         prefix += f"{name or callee(node).lower()}__"
     return library_name(cast.code, node, at), prefix if prefix.isidentifier() else ""
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from scaffold.fitting.cast import Cast
 from scaffold.fitting.code import Binding
 from scaffold.fitting.origins import Value, definition, number, origin, returned
+from scaffold.fitting.roles import WELL_KNOWN
 from scaffold.fitting.spelling import spelled_kind, words_of
 from scaffold.fitting.syntax import argument, callee, name_of
 
@@ -35,7 +36,12 @@ class Network:
         code = self._code
         found = [b for name in code.bindings if (b := code.binding(name, code.here))]
         found = [binding for binding in found if self._makes_network(binding)]
-        return max(found, key=lambda b: (b.bind.name not in code.calls, b.at), default=None)
+
+        def likelihood(binding: Binding) -> tuple[bool, bool, int]:
+            later = (at for at, _ in code.calls.get(binding.bind.name, []) if at > binding.at)
+            return not binding.bind.path, all(at > code.here for at in later), binding.at
+
+        return max(found, key=likelihood, default=None)
 
     @cached_property
     def layers(self) -> list[tuple[int, ast.Call]]:
@@ -118,7 +124,10 @@ class Network:
         return self._cast.name(kind) if kind in ("input_size", "num_classes") else next(alike, "")
 
     def _makes_network(self, binding: Binding) -> bool:
-        node = binding.bind.value
+        node, (name, *_, path) = binding.bind.value, binding.bind
+        if path:  # a class from a file of the user's own, which nothing uses yet
+            is_class = name[0].isupper() and not name.isupper() and "Data" not in name
+            return is_class and name not in self._code.reads and not WELL_KNOWN.match(path)
         if isinstance(node, ast.FunctionDef):
             result = returned(self._code, binding.at)
             made = result and origin(self._code, result)

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from scaffold.fitting.clues import iterated
+from scaffold.fitting.clues import iterated, pipeline_steps
 from scaffold.fitting.code import Binding, Code
 from scaffold.fitting.origins import Value, definition, library_name, trail, value_of
 from scaffold.fitting.roles_of_blocks import NUMBERS
-from scaffold.fitting.spelling import spelled_kind, spelled_split, stem_of
+from scaffold.fitting.spelling import spelled_kind, spelled_split, stem_of, words_of
 from scaffold.fitting.syntax import argument, constant, name_of
 
 MADE_BY = {
@@ -27,12 +27,15 @@ MADE_BY = {
     "folds": r"\w*KFold|TimeSeriesSplit|\w*ShuffleSplit|LeaveOne\w+",
     "table": r"read_(csv|excel|parquet|table)|load_dataset",
     "pred": r"predict",
-    "other": r"open|Compose|\w+(Encoder|Imputer|Vectorizer|Features)|PCA|KMeans|subplots|figure",
+    "transform": r"Compose|ToTensor",
+    "other": r"open|\w+(Encoder|Imputer|Vectorizer|Features)|PCA|KMeans|subplots|figure",
 }
 MAKER = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in MADE_BY.items()))
 NUMERIC = (*NUMBERS, "num_steps")
 DATA = ("X", "y", "set", "loader", "pred", "data")
-WELL_KNOWN = re.compile(r"torch|sklearn|numpy|pandas|matplotlib|scipy|seaborn")
+WELL_KNOWN = re.compile(
+    r"torch|sklearn|numpy|pandas|matplotlib|scipy|seaborn|PIL|pathlib|typing|collections|IPython"
+)
 SURE, LIKELY, GUESSED = 2, 1, 0
 
 
@@ -61,6 +64,12 @@ class Roles:
             if isinstance(node := code.statements[loop].node, ast.For)
         }
 
+    def is_batch(self, binding: Binding) -> bool:
+        """Whether a loop's variable comes out of a loader."""
+        items = binding.bind.value
+        loader = name_of(iterated(items)) if isinstance(items, ast.expr) else ""
+        return bool(loader) and self.of(loader, binding.at).kind == "loader"
+
     def of(self, name: str, at: int) -> Role:
         """The role that a name has just before a statement, whether or not it is bound."""
         binding = self._code.binding(name, at)
@@ -88,7 +97,11 @@ class Roles:
             return Role("criterion" if is_loss else "other")
         if binding and WELL_KNOWN.match(binding.bind.path):
             return Role("other")
+        if used.kind == "network":  # nothing else has parameters, and modes to train and evaluate
+            return used
         made = self.of_value(value_of(self._code, binding)) if binding else Role()
+        if made.kind == "list":
+            return Role("losses" if {"loss", "losses"} & {*words_of(name)} else "other", split)
         if made.kind == "constant" or made.kind in NUMERIC:
             kinds = (kind for kind in (spelled, used.kind) if kind in (*NUMERIC, "device"))
             return Role(next(kinds, "constant"), split)
@@ -99,7 +112,8 @@ class Roles:
             if made.kind == "loader" and name in self._trained_on:
                 split = split or "train"
             return Role(made.kind, split or made.split or used.split * (used.kind == made.kind))
-        if spelled in ("", "data", "model", "losses", "scores", "table") and used.kind:
+        is_vague = spelled in ("", "data", "model", "losses", "scores", "table")
+        if used.kind and (is_vague or used.kind == "estimator"):
             is_likely = not binding or binding.bind.how == "parameter" or used.kind not in DATA
             if is_likely or used.kind != "loader" or name in self._trained_on:
                 return Role(used.kind, split or used.split)
@@ -112,7 +126,7 @@ class Roles:
         """Of several clues, one that agrees with the spelling wins, and else the first."""
         clues = list(self._clues(name, at, depth=3))
         agreeing = [clue for clue in clues if clue.partition("_")[0] == spelled]
-        if "network" in clues:  # it has `zero_grad` too
+        if "network" in clues and spelled != "criterion":  # it has `zero_grad` too
             return Role("network")
         clue = next(iter(agreeing or clues), "")
         if clue.startswith(("X_", "y_")):
@@ -140,7 +154,7 @@ class Roles:
             case ast.Constant() | ast.JoinedStr():
                 return Role("constant")
             case ast.List([]):
-                return Role("list", strength=GUESSED)
+                return Role("list")
             case ast.List([ast.Constant(str()), *_]) | ast.Dict() | ast.Lambda():
                 return Role("other")
             case ast.Attribute(_, "data" | "target" as part):
@@ -177,8 +191,9 @@ class Roles:
         if re.match(r"(load|make|fetch)_", word) and item is not None:
             return Role("y" if item else "X", strength=LIKELY)
         if word in ("Pipeline", "make_pipeline"):
-            is_model = any(kind_made_by(node) == "estimator" for node in ast.walk(call))
-            return Role("estimator", strength=SURE if is_model else GUESSED)
+            steps = pipeline_steps(call)
+            last = self.of_value(Value(steps[-1][1], at)).kind if steps else ""
+            return Role("preprocess" if last in ("scaler", "other", "preprocess") else "estimator")
         if word in ("drop", "dropna") and isinstance(call.func, ast.Attribute):
             whole = self.of_value(Value(call.func.value, at))
             return whole if whole.kind in ("X", "y", "table") else Role()

@@ -13,5 +13,9 @@ ROLES: dict[str, tuple[str, str]] = {
     "y_pred": ("pred", "test"),
 }
 """Each with the kind of variable that plays it, and the split of the data that it is about."""
-ALL_ROLES = ROLES | {name: (name, "") for name in ("scaler", "table", "losses", *METRICS)}
+ALL_ROLES = {
+    **ROLES,
+    **{name: (name, "") for name in ("scaler", "table", "losses", "transform", *METRICS)},
+    "train_transform": ("transform", "train"),
+}
 """The further ones are fitted too, but are not worth a tab stop in a static snippet."""

@@ -20,23 +20,26 @@ SYNONYMS = {
     "size": "size sizes dim dims len",
     "epochs": "epochs epoch",
     "fn": "fn fun func function f",
-    "loss": "loss losses cost costs",
+    "loss": "loss cost",
+    "losses": "losses costs",
 }
-WORD_FOR = {spelling: word for word, spellings in SYNONYMS.items() for spelling in spellings.split()}
+WORD_FOR = {
+    spelling: word for word, spellings in SYNONYMS.items() for spelling in spellings.split()
+}
 JOINED = re.compile("(n|num|x|y|train|test|val|valid|loss|batch)(.+)")
 KINDS = {
+    "num_steps": r"num (loader|iters|iterations|steps)|iters|iterations|steps",  # as in n_iter
     "loader": r".*\bloader\b.*",
     "scheduler": r".*\b(scheduler|sched)\b.*",
     "optimizer": r".*\b(optimi[sz]er|optim)\b.*|opt",
     "criterion": r".*\b(criterion|criteria|crit|loss fn)\b.*",
     "device": r"(.* )?device",
-    "learning_rate": r"((base|init|initial) )?(lr|learn(ing)? ?rate|l rate|eta)",
+    "learning_rate": r"((base|init|initial) )?(lr|learn(ing)? ?rate|l r(ate)?|eta)",
     "batch_size": r"batch size|bs|batch",
-    "num_epochs": r"(num )?(of )?epochs( num)?",
-    "num_steps": r"num (loader|iters|iterations|steps)|iters|iterations|steps",
     "num_classes": r"(num )?(of )?class(es)?( num)?|(num )?out(put)?s?( size| x)?",
     "input_size": r"(in|x)( x)? size|size in|(num|in) x|d in",
-    "losses": r"((all|epochs|mean|avg) )?loss( (list|history|hist|values|vals|arr|log))?",
+    "losses": r"((all|epochs|mean|avg) )?(losses|loss (list|history|hist|values|vals|arr|log))",
+    "num_epochs": r"(num )?(of )?epochs(?! .*(loss|acc|list|time))( .*)?",
     "": r".*\b(prob|size|num|names?|cols?|columns|path|dir|shape|importances?)\b.*",
     "pred": r".*\bpred\b.*",
     "set": r"(.* )?set",
@@ -45,6 +48,9 @@ KINDS = {
     "data": r"data",
     "model": r"(.* )?(model|net|network|clf|classifier|regr?|regressor|estimator)( .*)?",
     "scaler": r".*\b(scaler|sc)\b.*",
+    "preprocess": r"pre ?process.*|(column )?transformer|ct",
+    "folds": r"cv|s?kf|(k ?)?folds?",
+    "transform": r"(.* )?transforms?",
     "table": r"df|table|frame",
     "accuracy": r"(.* )?(acc|accuracy)( score)?",
     "rmse": r"(.* )?rmse",
@@ -80,6 +86,4 @@ def spelled_split(name: str) -> str:
 @lru_cache(maxsize=4096)
 def spelled_kind(name: str) -> str:
     stem = stem_of(name)
-    if re.fullmatch(KINDS["num_steps"], stem):  # n_iter is no iterator
-        return "num_steps"
     return next((kind for kind, pattern in KINDS.items() if re.fullmatch(pattern, stem)), "")

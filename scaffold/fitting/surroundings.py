@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from scaffold.fitting.cast import Cast
-from scaffold.fitting.roles_of_blocks import ROLES
+from scaffold.fitting.roles_of_blocks import ALL_ROLES
 from scaffold.fitting.code import Code, Unreadable
 from scaffold.fitting.cursor import Cursor
 from scaffold.fitting.estimators import estimator_facts
@@ -40,11 +40,10 @@ class Surroundings:
         """What the blocks of a library read as `earlier`."""
         if library not in self._facts:
             cast = self.cast(library)
-            roles = [*ROLES, "losses"]
             facts = {
                 "library": library,
-                "has": tuple(role for role in roles if cast.find(role)),
-                "wants": tuple(role for role in roles if cast.wanted(role)),
+                "has": tuple(role for role in ALL_ROLES if cast.find(role)),
+                "wants": tuple(role for role in ALL_ROLES if cast.wanted(role)),
                 "held_out": cast.held_out,
                 "validation": {"val", "test"} <= cast.splits,
                 "imported": self.imports.names,

@@ -59,6 +59,7 @@ def training_facts(cast: Cast) -> dict[str, object]:
         "schedule": scheduler and SCHEDULES.get(scheduler, "epoch"),
         "resumes": bool(code.binding("start_epoch", code.here)),
         "progress": bool(code.binding("tqdm", code.here)),
+        "transforms": True,
         "head": network.head,
         **_rate_facts(cast),
         **_creation_facts(cast, network, batches, one_output),
@@ -70,8 +71,8 @@ def _evaluated(cast: Cast, tensors: dict[str, str]) -> dict[str, str | None]:
     facts: dict[str, str | None] = {}
     for split in ("train", "test"):
         X, y = tensors[f"X_{split}"], tensors[f"y_{split}"]
-        is_whole = X and y and not cast.find(f"{split}_loader")
-        is_there = cast.find(f"{split}_loader") or cast.find(f"{split}_set")
+        is_whole = (X, y) == (f"X_{split}", f"y_{split}") and not cast.find(f"{split}_loader")
+        is_there = cast.find(f"{split}_loader") or cast.find(f"{split}_set") or (X and y)
         loader = f"{split}_loader" if is_there else None
         facts[f"{split}_batches"] = f"[({X}, {y})]" if is_whole else loader
     return facts if any(facts.values()) else {}

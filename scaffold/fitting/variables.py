@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from scaffold.fitting.code import MODULE, Code
 from scaffold.fitting.origins import Value, flags, library_name, trail, value_of
-from scaffold.fitting.roles import DATA, GUESSED, Role, Roles
-from scaffold.fitting.roles_of_blocks import METRICS
-from scaffold.fitting.spelling import spelled_kind
+from scaffold.fitting.roles import GUESSED, Role, Roles
+from scaffold.fitting.roles_of_blocks import METRICS, NUMBERS, OBJECTS
+from scaffold.fitting.spelling import spelled_kind, spelled_split
 from scaffold.fitting.syntax import name_of, receiver
 
 PROVIDED = {*vars(builtins), "__file__", "display", "get_ipython"}
 MODELS = ("network", "estimator", "model")
 RESULTS = ("pred", *METRICS)
+REPLACEABLE = (*OBJECTS, *MODELS, *RESULTS, "scaler", "X", "y")
 
 
 class Variable(NamedTuple):
@@ -33,12 +34,9 @@ class Variables:
     @cached_property
     def visible(self) -> list[Variable]:
         """Those that have a role. Of two with the same role, the later is the likelier."""
-        code, found = self.code, list(self._members())
-        for name in code.bindings:
-            if binding := code.binding(name, code.here):
-                role = self.roles.of(name, code.here)
-                if role.kind and not (role.kind in DATA and self.is_left_over(binding.at)):
-                    found.append(Variable(name, role, binding.at))
+        code = self.code
+        found = [v for v in self._bound if v.role.kind in MODELS or not self.is_left_over(v.at)]
+        found += self._members()
         if "*" in code.bindings:  # whatever is never bound may come from `import *`
             found += (v._replace(at=0) for v in self._unbound if v.name not in code.bindings)
 
@@ -50,13 +48,23 @@ class Variables:
 
     @cached_property
     def expected(self) -> list[Variable]:
-        """Read below, and either not bound or outdated. In the order in which they are read."""
-        outdated = [
+        """Read below, and either not bound or spent. In the order in which they are read."""
+        spent = [
             variable._replace(at=read)
-            for variable in self.visible
-            if (read := self.next_read(variable.name)) and self.is_outdated(variable, read)
+            for variable in self._bound
+            if (read := self.next_read(variable.name)) and self._is_spent(variable, read)
         ]
-        return sorted([*self._unbound, *outdated], key=lambda variable: variable.at)
+        return sorted([*self._unbound, *spent], key=lambda variable: variable.at)
+
+    @cached_property
+    def models_moved(self) -> list[int]:
+        """The statements that move a model with `.to(...)`."""
+        moved = (
+            Value(what, at)
+            for at, call in self.code.calls.get("to", [])
+            if (what := receiver(call))
+        )
+        return [value.at for value in moved if self.roles.of_value(value).kind in MODELS]
 
     def next_read(self, name: str) -> int | None:
         """The next statement that reads the value which a name has at the cursor."""
@@ -89,12 +97,9 @@ class Variables:
         own = [step.at for step in steps if code.scopes[step.at] == code.scopes[variable.at]]
         return min([variable.at, *own])
 
-    def is_outdated(self, variable: Variable, read: int | None = None) -> bool:
-        """Whether it belongs to an earlier model or split, so that a new value may replace it."""
+    def is_outdated(self, variable: Variable) -> bool:
+        """Whether it belongs to an earlier model, or to a split of earlier data."""
         code, kind = self.code, variable.role.kind
-        if kind in MODELS:  # it has learned, and the code below starts to train it again
-            uses = [at for at, _ in self.calls(variable.name, "fit parameters")]
-            return read in uses and uses[0] < code.here and self._has_learned(uses[0])
         if kind in ("optimizer", "scheduler", "criterion", "scaler"):
             events = self._models_made
         elif kind in RESULTS:
@@ -106,9 +111,44 @@ class Variables:
         scope = code.scopes[variable.at]
         return any(variable.at < at < code.here and code.scopes[at] == scope for at in events)
 
-    def _has_learned(self, since: int) -> bool:
-        steps = [*self.code.calls.get("fit", []), *self.code.calls.get("backward", [])]
-        return any(since <= at < self.code.here for at, _ in steps)
+    def _is_spent(self, variable: Variable, read: int) -> bool:
+        """Whether it has done its job above, and the code below starts that job again."""
+        code, (name, role, bound) = self.code, variable
+        if role.kind not in REPLACEABLE or code.scopes[bound] != code.scopes[code.here]:
+            return False
+        if self.is_outdated(variable) or (role.kind in RESULTS and self.is_left_over(bound)):
+            return True
+        if not any(bound < at < code.here for at in code.reads[name]):
+            return self._fits_again(name, read)
+        if role.kind == "network":
+            optimizers = (v for v in self.visible if v.role.kind == "optimizer")
+            is_held = any(self.next_read(optimizer.name) for optimizer in optimizers)
+            return not is_held and any(
+                self._runs_below(at) for at, _ in code.calls.get("backward", [])
+            )
+        if role.kind == "device":
+            return not any(at < code.here for at in self.models_moved)
+        return role.kind in RESULTS or self._fits_again(name, read)
+
+    def _fits_again(self, name: str, read: int) -> bool:
+        fits = [at for at, _ in self.calls(name, "fit fit_transform")]
+        return read in fits and fits[0] < self.code.here
+
+    def _runs_below(self, at: int) -> bool:
+        code = self.code
+        function = code.scopes[at]
+        if function == code.scopes[code.here]:
+            return at > code.here
+        return function != MODULE and any(call > code.here for call, _ in code.callers(function))
+
+    @cached_property
+    def _bound(self) -> list[Variable]:
+        code = self.code
+        bindings = (binding for name in code.bindings if (binding := code.binding(name, code.here)))
+        found = (
+            Variable(b.bind.name, self.roles.of(b.bind.name, code.here), b.at) for b in bindings
+        )
+        return [variable for variable in found if variable.role.kind not in ("", "other")]
 
     @cached_property
     def _models_made(self) -> list[int]:
@@ -145,7 +185,10 @@ class Variables:
             maker = library_name(code, value.node, value.at) if value else ""
             if maker == "parse_args" or name == "args":
                 for flag in flags(code):
-                    yield Variable(f"{name}.{flag}", Role(spelled_kind(flag)), binding.at)
+                    if (kind := spelled_kind(flag)) in (*NUMBERS, "device"):
+                        yield Variable(
+                            f"{name}.{flag}", Role(kind, spelled_split(flag)), binding.at
+                        )
             elif re.match(r"fetch_|load_(iris|wine|digits|breast|diabetes|boston)", maker):
                 yield Variable(f"{name}.data", Role("X", strength=GUESSED), binding.at)
                 yield Variable(f"{name}.target", Role("y", strength=GUESSED), binding.at)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 from scaffold.catalog import Entry, Setting
@@ -78,6 +78,9 @@ class _Fitting:
     def result(self, entry: Entry) -> Fitted:
         draft = self._plan.draft
         self._add(self._plan, is_supply=False)
+        is_new_model = "model" in draft.defines and "model" not in draft.needs
+        if is_new_model and dict(self._around.facts(self._library)).get("unfitted"):
+            self._add(self._supply("fit"), is_supply=True)
         if not draft.parts:  # a block of nothing but imports
             reached = (self._around.imports.reach(i, n)[1] for n, i in self._plan.imports.items())
             self._imports.update(filter(None, reached))
@@ -123,11 +126,12 @@ class _Fitting:
         else:
             self._missing.append(name)
             self._names[name] = Found(self._cast.wanted(name) or name, is_certain=False)
-            facts = self._around.facts(self._library)
-            supply = self._fitter.plan(self._fitter.supplier, facts, name)
-            if supply.draft.parts:
+            if (supply := self._supply(name)).draft.parts:
                 del self._names[name]
                 self._add(supply, is_supply=True)
+
+    def _supply(self, name: str) -> Plan:
+        return self._fitter.plan(self._fitter.supplier, self._around.facts(self._library), name)
 
     def _bind(self, name: str, draft: Draft, updated: Found | None) -> Found:
         """The name that the code below expects; else the one that is updated; else a free one."""
@@ -139,15 +143,10 @@ class _Fitting:
             return updated
         numbered = (f"{name}_{number}" for number in count(2))
         others = {*in_use, *draft.defines} - {name} | ({name} & in_use)
-        for free in _chain([name, *OTHER_NAMES.get(name, [])], numbered):
+        for free in chain([name, *OTHER_NAMES.get(name, [])], numbered):
             if free not in others and not self._cast.is_taken(free):
                 return Found(free, is_certain=free == name or name not in ALL_ROLES)
         raise AssertionError
-
-
-def _chain(first: list[str], rest: Iterator[str]) -> Iterator[str]:
-    yield from first
-    yield from rest
 
 
 def _as_stop(

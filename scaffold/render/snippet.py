@@ -10,8 +10,10 @@ from scaffold.render.names import ALWAYS_DEFINED, find_uses
 
 MAX_DEFINED_STOPS = 4
 ATTRIBUTES = re.compile(r"(\.[A-Za-z_]\w*)*")
-MENTION = re.compile(rf"#.*?\b({'|'.join(ROLES)})(?=\.\w|\[)")
-"""A role that a comment shows in use, as in `# Call scheduler.step()`."""
+MENTION = re.compile(
+    rf"#.*?\b({'|'.join(ROLES)})(?=\.\w|\[)" r'|"(\w+)" (?:not )?in (?:globals|locals)\(\)'
+)
+"""A name outside the code proper: `# Call scheduler.step()`, or `if "folds" in locals()`."""
 
 
 class Snippet(NamedTuple):
@@ -59,7 +61,8 @@ def draft_of(snippet: Snippet) -> Draft:
     needs = tuple(dict.fromkeys(use.name for use in uses if not use.is_own))
     fixed = {use.name for use in uses if use.start < 0}
     defines = tuple(dict.fromkeys(u.name for u in uses if u.is_own and u.name not in fixed))
-    places = {found.start(1): (found[1], found[1] in defines) for found in MENTION.finditer(text)}
+    mentions = [(m.start(m.lastindex or 0), m[m.lastindex or 0]) for m in MENTION.finditer(text)]
+    places = {start: (name, name in defines) for start, name in mentions}
     places |= {use.start: (use.name, use.is_own) for use in uses if use.name not in fixed}
     parts, position = [], 0
     for piece in snippet.pieces:
