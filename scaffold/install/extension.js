@@ -133,8 +133,7 @@ function toEdit({ range, newText }) {
 }
 
 function toCompletion(item) {
-  const label = { label: item.label, description: item.detail };
-  return Object.assign(new vscode.CompletionItem(label, vscode.CompletionItemKind.Snippet), {
+  return Object.assign(new vscode.CompletionItem(item.label, vscode.CompletionItemKind.Snippet), {
     detail: item.detail,
     documentation: new vscode.MarkdownString(item.documentation.value),
     filterText: item.filterText,

@@ -69,8 +69,11 @@ def program(name):
 
 
 @contextmanager
-def browser_page():
-    """A page in Chromium, which can reach only the loopback address."""
+def browser_page(folder):
+    """A page in Chromium, which can reach only the loopback address.
+
+    If the test fails, a picture of the page is left in `folder`.
+    """
     from playwright.sync_api import sync_playwright
 
     chromium = program("chromium")
@@ -79,7 +82,12 @@ def browser_page():
         browser = playwright.chromium.launch(executable_path=chromium, args=[only_loopback])
         page = browser.new_page(viewport={"width": 1100, "height": 720})
         page.set_default_timeout(120_000)
-        yield page
+        try:
+            yield page
+        except Exception as error:
+            page.screenshot(path=folder / "failure.png")
+            error.add_note(f"The page was as in {folder / 'failure.png'}")
+            raise
 
 
 def ask(command, question, **options):

@@ -51,10 +51,10 @@ def test_the_blocks_fit_the_cells_that_ran_without_an_error(kernel, tmp_path):
 
 def test_the_other_lines_stay_and_wait_for_the_next_run(kernel):
     cell = "# 😀 $x {x}\ndef main():\n    %snippet torch_adam  # why\n    return optimizer\n"
-    text = rewritten(kernel, cell + "%snippet mine\nprint(x, type(main()).__name__)")
-    assert "# 😀 $x {x}\ndef main():\n" in text and "%snippet" not in text
-    run(kernel, text, said := [])
-    assert "".join(said) == "1 Adam\n"
+    text = rewritten(kernel, cell + "%snippet mine\nprint(type(main()).__name__)")
+    assert "# 😀 $x {x}\ndef main():\n" in text and "\nx = 1\n" in text
+    assert run(kernel, text, said := [])["status"] == "ok", text
+    assert "".join(said) == "Adam\n"
 
 
 def test_text_that_looks_like_the_magic_is_left_alone(kernel):
@@ -92,6 +92,13 @@ def test_importing_the_package_imports_nothing_else():
     assert python("-c", code).stdout.strip() == "{'scaffold'}"
 
 
+def tab_opens_the_list(page):
+    """JupyterLab gives up on a kernel that takes a second to answer, as a busy one may."""
+    page.keyboard.press("Tab")
+    page.wait_for_timeout(3000)
+    return page.locator(".jp-Completer-item", has_text="torch_train").first.is_visible()
+
+
 @pytest.mark.posix
 def test_a_block_typed_in_jupyterlab_trains(tmp_path):
     cells = [nbformat.v4.new_code_cell(text) for text in (THEIR_CODE + "%load_ext scaffold", "")]
@@ -106,7 +113,7 @@ def test_a_block_typed_in_jupyterlab_trains(tmp_path):
         server = subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=output)
     try:
         found = eventually(lambda: re.search(r"(http://127\S+/lab)(\?token=\w+)", log.read_text()))
-        with browser_page() as page:
+        with browser_page(tmp_path) as page:
             page.goto(f"{found[1]}/tree/train.ipynb{found[2]}")
             page.get_by_text("| Idle").wait_for()
             editors = page.locator(".jp-Notebook .cm-content")
@@ -115,8 +122,7 @@ def test_a_block_typed_in_jupyterlab_trains(tmp_path):
             page.locator(".jp-InputPrompt", has_text="[1]").wait_for()
             editors.nth(1).click()
             page.keyboard.type("%snippet torch_adam torch_trai")
-            page.keyboard.press("Tab")
-            page.locator(".jp-Completer-item", has_text="torch_train").first.wait_for()
+            eventually(lambda: tab_opens_the_list(page))
             page.keyboard.press("Enter")
             page.keyboard.press("Control+Enter")
             editors.nth(1).filter(has_text="backward()").wait_for()

@@ -53,17 +53,23 @@ def insert(page, typed, name, sign):
 
 def photograph(page, path):
     """The optimizer just inserted, and the loop being chosen, with its preview."""
-    page.set_viewport_size({"width": 1250, "height": 800})
+    page.set_viewport_size({"width": 1250, "height": 1000})
     suggest(page, "torch_", "torch_train")
     page.keyboard.press("Control+Space")
     page.locator(".suggest-details", has_text="trainloader").wait_for()
     page.wait_for_timeout(1500)  # colours arrive a moment after the text
-    page.locator(".part.editor").screenshot(path=path)
+    page.locator(".suggest-details-container .monaco-sash.vertical:not(.disabled)").first.hover()
+    page.mouse.down()
+    page.mouse.move(1225, 600, steps=5)  # widens the preview
+    page.mouse.up()
+    page.wait_for_timeout(1000)
+    page.screenshot(path=path, clip=page.locator(".part.editor").bounding_box() | {"height": 850})
     page.keyboard.press("Control+Backspace")
 
 
 def test_blocks_typed_in_a_file_fit_and_train(install, tmp_path):
-    file = make_tree(tmp_path, {"train.py": THEIR_CODE}) / "train.py"
+    code = THEIR_CODE.replace("  # 🎲", "")  # the browser may have no font for it
+    file = make_tree(tmp_path, {"train.py": code}) / "train.py"
     with editing(file, install()) as page:
         message(page, "broken.py.jinja").wait_for()
         page.keyboard.press("Escape")
@@ -93,7 +99,7 @@ def test_blocks_typed_in_a_notebook_fit_its_cells_and_train(install, tmp_path):
         message(page, "broken.py.jinja").wait_for()
         insert(page, "torch_adam", "torch_adam", "net.parameters()")
         new_line(page)
-        insert(page, "torch_train", "torch_train", "backward()")
+        insert(page, "torch_train", "torch_train", "num_epochs")  # the rest is out of sight
         page.keyboard.press("Control+s")
         eventually(lambda: "backward()" in file.read_text())
     first, _, last = ("".join(cell["source"]) for cell in json.loads(file.read_text())["cells"])

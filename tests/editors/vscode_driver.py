@@ -52,7 +52,7 @@ def editing(file, home):
         )
     try:
         found = eventually(lambda: re.search(r"http://(127[\d.:]+)", (home / "log").read_text()))
-        with browser_page() as page:
+        with browser_page(home) as page:
             page.goto(f"{found[0]}/?folder={file.parent}")
             loaded = "performance.getEntriesByName('code/didLoadExtensions').length"
             eventually(lambda: page.evaluate(loaded))
