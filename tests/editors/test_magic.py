@@ -15,13 +15,13 @@ from jupyter_client.manager import start_new_kernel
 
 @pytest.fixture(scope="module")
 def kernel(tmp_path_factory):
-    block = '{# description = "Mine" #}\nx = 1\n'
+    block = '{# description = "Mine" #}\nabs(-1)\n'
     folder = make_tree(tmp_path_factory.mktemp("kernel"), {"blocks/mine.py.jinja": block})
     variables = {"IPYTHONDIR": str(folder / "ipython"), "SCAFFOLD_TEMPLATES": str(folder)}
     manager, client = start_new_kernel(cwd=folder, env=os.environ | variables)
     try:
         assert run(client, THEIR_CODE)["status"] == "ok"
-        assert rewritten(client, "%load_ext scaffold\n%snippet mine").endswith("\nx = 1")
+        assert rewritten(client, "%load_ext scaffold\n%snippet mine").endswith("\nabs(-1)")
         yield client
     finally:
         client.stop_channels()
@@ -52,7 +52,7 @@ def test_the_blocks_fit_the_cells_that_ran_without_an_error(kernel, tmp_path):
 def test_the_other_lines_stay_and_wait_for_the_next_run(kernel):
     cell = "# 😀 $x {x}\ndef main():\n    %snippet torch_adam  # why\n    return optimizer\n"
     text = rewritten(kernel, cell + "%snippet mine\nprint(type(main()).__name__)")
-    assert "# 😀 $x {x}\ndef main():\n" in text and "\nx = 1\n" in text
+    assert "# 😀 $x {x}\ndef main():\n" in text and "\nabs(-1)\n" in text
     assert run(kernel, text, said := [])["status"] == "ok", text
     assert "".join(said) == "Adam\n"
 
@@ -64,7 +64,7 @@ def test_text_that_looks_like_the_magic_is_left_alone(kernel):
 
 def test_a_call_from_code_replaces_no_cell(kernel):
     [change] = run(kernel, 'get_ipython().run_line_magic("snippet", "mine")')["payload"]
-    assert (change["text"].strip(), change["replace"]) == ("x = 1", False)
+    assert (change["text"].strip(), change["replace"]) == ("abs(-1)", False)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_in_colab_the_cell_is_printed_too(kernel):
     run(kernel, "import sys; sys.modules['google.colab'] = sys")
     run(kernel, "%snippet mine", said := [])
     run(kernel, "del sys.modules['google.colab']")
-    assert "copy this" in "".join(said) and "\nx = 1" in "".join(said)
+    assert "copy this" in "".join(said) and "\nabs(-1)" in "".join(said)
 
 
 def test_importing_the_package_imports_nothing_else():

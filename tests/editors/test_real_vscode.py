@@ -38,6 +38,7 @@ def test_a_snippet_from_the_extension_mirrors_what_is_chosen(cli, tmp_path):
         page.locator(".suggest-widget.visible .focused", has_text="Regressor").wait_for()
         page.keyboard.press("ArrowDown")
         page.keyboard.press("Enter")
+        page.keyboard.press("Tab")  # keeps the model's name
         page.keyboard.type("7")
         page.keyboard.press("Tab")
         text = save(page, file)

@@ -53,15 +53,16 @@ def insert(page, typed, name, sign):
 
 def photograph(page, path):
     """The optimizer just inserted, and the loop being chosen, with its preview."""
-    page.set_viewport_size({"width": 1250, "height": 1000})
+    page.set_viewport_size({"width": 1420, "height": 1000})
     suggest(page, "torch_", "torch_train")
     page.keyboard.press("Control+Space")
     page.locator(".suggest-details", has_text="trainloader").wait_for()
     page.wait_for_timeout(1500)  # colours arrive a moment after the text
     page.locator(".suggest-details-container .monaco-sash.vertical:not(.disabled)").first.hover()
     page.mouse.down()
-    page.mouse.move(1225, 600, steps=5)  # widens the preview
+    page.mouse.move(1400, 600, steps=5)  # widens the preview
     page.mouse.up()
+    page.mouse.move(0, 0)
     page.wait_for_timeout(1000)
     page.screenshot(path=path, clip=page.locator(".part.editor").bounding_box() | {"height": 850})
     page.keyboard.press("Control+Backspace")
