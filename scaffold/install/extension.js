@@ -173,7 +173,12 @@ async function offerToSetAside(file) {
     `The plain snippets in ${PLAIN_SNIPPETS} take the place of those that fit your code.`,
     "Rename it to .bak",
   );
-  if (accepted) await vscode.workspace.fs.rename(file, file.with({ path: `${file.path}.bak` }));
+  if (!accepted) return;
+  try {
+    await vscode.workspace.fs.rename(file, file.with({ path: `${file.path}.bak` }));
+  } catch (error) {
+    vscode.window.showErrorMessage(error.message);
+  }
 }
 
 exports.activate = async (context) => {
