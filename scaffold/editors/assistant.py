@@ -1,5 +1,6 @@
 """What the language server and the magic offer: blocks that are fitted to a cursor."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -75,9 +76,9 @@ class Assistant:
             return [Offer(b.unfitted, typed.start(2), None, found[b.words.own[0]]) for b in blocks]
         if not around.code.starts_statement:
             return []
-        line, offers = around.imports.line(cursor.lines()), []
+        offers = []
         for fitted in self._ranked(blocks, around, typed[2]):
-            snippet, imports = _with_imports(fitted, line, cursor)
+            snippet, imports = _with_imports(fitted, around)
             offers.append(Offer(snippet, typed.start(2), imports, found[snippet.entry.name]))
         return [offer for offer in offers if offer.snippet.pieces]
 
@@ -108,16 +109,15 @@ class Assistant:
         for place, margin in places_to_define(name, cursor):
             if not (around := read_surroundings(place, margin)):
                 continue
-            line = around.imports.line(place.lines())
             if needed := self._fitter.usual_imports.get(name):
-                yield Fix(f"Import {name}", [Insertion(line, _lines([needed]))])
+                yield Fix(f"Import {name}", [Insertion(around.imports.line, _lines([needed]))])
                 return
             found = self._ranked(self._blocks.values(), around)
             found = [fitted for fitted in found if name in fitted.binds.values()][:MAX_FIXES]
             fixes = [
                 Fix(
                     f"Define {name} with {fitted.snippet.entry.name}",
-                    _as_insertions(fitted, line, place, margin),
+                    _as_insertions(fitted, around),
                 )
                 for fitted in found
             ]
@@ -126,10 +126,8 @@ class Assistant:
 
     def _insertions(self, entry: Entry, cursor: Cursor, margin: str) -> list[Insertion]:
         if around := read_surroundings(cursor, margin):
-            fitted, line = self._fitter.fit(entry, around), around.imports.line(cursor.lines())
-        else:
-            fitted, line = Fitted(self._renderer.snippet(entry.name), set(), {}, ()), 0
-        return _as_insertions(fitted, line, cursor, margin)
+            return _as_insertions(self._fitter.fit(entry, around), around)
+        return [_indented(self._renderer.snippet(entry.name), cursor.line, margin)]
 
     def _ranked(
         self, blocks: Iterable[Block], around: Surroundings, typed: str = ""
@@ -137,7 +135,8 @@ class Assistant:
         """First what the code below expects, then the usual next step, then what lacks least."""
         expected = {variable.name for variable in around.variables.expected}
         library = "sklearn" if typed.startswith("sk") else around.library
-        usual = next_blocks(around, "torch" if typed.startswith("torch") else library)
+        library = "torch" if typed.startswith("torch") else library
+        usual = next_blocks(around, library)
         ranked = []
         for unfitted, words in blocks:
             entry = unfitted.entry
@@ -171,23 +170,27 @@ def _lines(imports: Iterable[Import]) -> str:
     return format_imports(imports) + "\n"
 
 
-def _with_imports(fitted: Fitted, line: int, cursor: Cursor) -> tuple[Snippet, Insertion | None]:
+def _with_imports(fitted: Fitted, around: Surroundings) -> tuple[Snippet, Insertion | None]:
     """The imports go into the snippet itself where the top of the file is the cursor's line."""
-    snippet = fitted.snippet
+    snippet, code, line = fitted.snippet, around.code, around.imports.line
     if not fitted.imports:
         return snippet, None
     text = _lines(fitted.imports)
-    if line < cursor.line and snippet.pieces:
-        is_followed_by_code = cursor.lines()[line].strip()
+    if line < code.lines[code.here].number and snippet.pieces:
+        is_followed_by_code = code.physical[line].strip()
         return snippet, Insertion(line, text + "\n" if is_followed_by_code else text)
     pieces = [text, "\n", *snippet.pieces] if snippet.pieces else [text.rstrip()]
     return snippet._replace(pieces=joined(pieces)), None
 
 
-def _as_insertions(fitted: Fitted, line: int, cursor: Cursor, margin: str) -> list[Insertion]:
-    snippet, imports = _with_imports(fitted, line, cursor)
+def _as_insertions(fitted: Fitted, around: Surroundings) -> list[Insertion]:
+    snippet, imports = _with_imports(fitted, around)
+    line, margin, _ = around.code.lines[around.code.here]
+    return [*([imports] if imports else []), _indented(snippet, line, margin)]
+
+
+def _indented(snippet: Snippet, line: int, margin: str) -> Insertion:
     text = snippet.text()
     if "\t" in margin:
-        text = text.replace("    ", "\t")
-    body = Insertion(cursor.line, textwrap.indent(text, margin) + "\n")
-    return [imports, body] if imports else [body]
+        text = re.sub(r"(?m)^(    )+", lambda indent: "\t" * (len(indent[0]) // 4), text)
+    return Insertion(line, textwrap.indent(text, margin) + "\n")

@@ -74,7 +74,7 @@ def words_of(snippet: Snippet) -> Words:
     name, text = snippet.entry.name, snippet.text()
     names = read_names(text)
     roles = sorted((names.defined - names.needed) & ALL_ROLES.keys())
-    imported = re.findall(r"(?m)^from \S+ import (\w.*)", text)
+    imported = re.findall(rf"(?m)^from {re.escape(snippet.entry.group)}\S* import (\w.*)", text)
     own = [name, name.partition("_")[2], *name.split("_")[2:], *roles[:4]]
     own += re.findall(r"\w+", " ".join(imported))
     described = re.findall(r"[^\W_]{4,}", snippet.entry.description)
@@ -83,7 +83,7 @@ def words_of(snippet: Snippet) -> Words:
 
 def next_blocks(around: Surroundings, library: str) -> list[str]:
     """The usual steps of a program: those that are due, then those that were taken or skipped."""
-    facts, cast = dict(around.facts(library)), around.cast(library, predicts=True)
+    facts, cast = around.facts(library), around.cast(library, predicts=True)
     steps = STEPS[library]
     taken = [bool(cast.find(step.result) or facts.get(step.result)) for step in steps]
     last = max((position for position, is_taken in enumerate(taken) if is_taken), default=-1)
@@ -93,4 +93,5 @@ def next_blocks(around: Surroundings, library: str) -> list[str]:
 
     blocks = [steps[n].block for n in sorted(range(len(steps)), key=lambda n: not is_due(n))]
     is_classes = facts.get("kind") == "Classifier"
+    blocks += [step.block for other in STEPS if other != library for step in STEPS[other]]
     return [FOR_CLASSES.get(block, block) if is_classes else block for block in blocks]

@@ -17,7 +17,8 @@ FLOAT32 = re.compile(
 )
 LONG = re.compile(r"int64|\.long\b|LongTensor|ToTensor|randint")
 MAKES_A_TENSOR = re.compile(r"torch\..*|(.*\.)?(\w*[tT]ensor|from_numpy|Variable|float|long)")
-KEEPS_A_TENSOR = ("Variable", "to", "cuda", "cpu", "requires_grad_", "contiguous", "detach")
+SHAPES_A_BATCH = re.compile(rf"{RESHAPES.pattern}|unsqueeze|float|long")
+KEEPS_A_TENSOR = ("to", "cuda", "cpu", "requires_grad_", "contiguous", "detach")
 
 
 class Batches:
@@ -63,7 +64,7 @@ class Batches:
     def _has(self, conversion: re.Pattern[str]) -> bool:
         """Whether the data is converted before any loop reads it, as far as can be seen."""
         code = self._code
-        is_made_here = "TensorDataset" in code.calls or "Dataset" in code.reads
+        is_made_here = any(name.endswith("Dataset") for name in code.reads)
         if self._cast.find("train_loader") and not is_made_here:
             return True
         lines = (at for at, line in enumerate(code.lines) if conversion.search(line.code))
@@ -108,12 +109,13 @@ class Batches:
                 if binding.bind.item == 0:  # images, labels = batch
                     return self._written(steps, binding.bind.name)
                 node, at = binding.bind.value, binding.at
-            elif isinstance(node, ast.Call) and callee(node) in KEEPS_A_TENSOR:
-                node = receiver(node) if callee(node) != "Variable" else node.args[0]  # type: ignore[assignment]
+            elif isinstance(node, ast.Call) and callee(node) == "Variable" and node.args:
+                node = node.args[0]
             elif isinstance(node, ast.Call) and (owner := receiver(node)):
-                if not re.fullmatch(rf"{RESHAPES.pattern}|unsqueeze|float|long", callee(node)):
+                if SHAPES_A_BATCH.fullmatch(callee(node)):
+                    steps.append(node)
+                elif callee(node) not in KEEPS_A_TENSOR:
                     break
-                steps.append(node)
                 node = owner
             else:
                 break

@@ -1,14 +1,23 @@
 """Which of the user's variables plays each role, such as `train_loader`, that blocks name."""
 
-from functools import cached_property
+import ast
+import re
+from collections.abc import Iterable
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from scaffold.fitting.origins import trail
-from scaffold.fitting.roles import DATA, GUESSED, SURE
+from scaffold.fitting.origins import Value, trail
+from scaffold.fitting.roles import DATA, GUESSED
 from scaffold.fitting.roles_of_blocks import ALL_ROLES, NUMBERS
-from scaffold.fitting.spelling import stem_of, words_of
-from scaffold.fitting.syntax import argument, callee, name_of
+from scaffold.fitting.spelling import spelled_split, stem_of, words_of
+from scaffold.fitting.splits import Splits
+from scaffold.fitting.syntax import callee, name_of, receiver
 from scaffold.fitting.variables import MODELS, Variable, Variables
+
+MAX_RIVALS = 20
+NO_ROLE = ("no role", "")
+PLAIN_OR = {"losses": "train", "batch_size": "train", "transform": "test"}
+"""Kinds that are no data, but may be named after a split, and the split that does as well."""
 
 
 class Found(NamedTuple):
@@ -22,15 +31,11 @@ class Cast:
     def __init__(self, variables: Variables, library: str, predicts: bool = False) -> None:
         self.variables, self.code = variables, variables.code
         self.library, self._predicts = library, predicts
-        self._found: dict[str, Found | None] = {}
         self._visible = self._by_kind(variables.visible)
         self._expected = self._by_kind(variables.expected)
-
-    def find(self, role: str) -> Found | None:
-        """The variable that a block should read."""
-        if role not in self._found:
-            self._found[role] = self._find(role)
-        return self._found[role]
+        self.splits = Splits(self._visible, self._expected, library)
+        # Every block asks the same questions.
+        self.find, self.is_taken = cache(self._find), cache(self._is_taken)
 
     def name(self, role: str) -> str:
         found = self.find(role)
@@ -38,17 +43,16 @@ class Cast:
 
     def wanted(self, role: str) -> str:
         """The name that the code below expects, if a block defines this role."""
-        kind, split = ALL_ROLES.get(role, ("nothing", ""))
+        kind, split = ALL_ROLES.get(role, NO_ROLE)
         expected = self._expected.get(kind, [])
-        if kind in ("X", "y") and split == "train" and self._splits_again:
-            expected = [*expected, *self._of(kind, "train")[-1:]]
-        # All the rows are never bound to a name that is meant for some of them.
-        for choice in self._splits_for(kind, split) if split or kind not in DATA else [""]:
-            if names := [v.name for v in expected if choice is None or v.role.split == choice]:
-                return names[0]
-        return ""
+        if kind == "pred" or kind not in (*DATA, *PLAIN_OR):
+            return expected[0].name if expected else ""
+        choices = self.splits.to_define(kind, split) if kind in DATA else _plain(kind, split)
+        if kind in ("X", "y") and choices == ["train"]:  # it gives up rows for validation
+            expected = [*expected, *reversed(self._visible.get(kind, []))]
+        return next((v.name for choice in choices for v in expected if v.role.split == choice), "")
 
-    def is_taken(self, name: str) -> bool:
+    def _is_taken(self, name: str) -> bool:
         """Whether assigning to a name at the cursor could spoil something of the user's."""
         binding = self.code.binding(name, self.code.here)
         if binding is None:
@@ -57,40 +61,36 @@ class Cast:
         return not is_left_over or self.variables.next_read(name) is not None
 
     @cached_property
-    def splits(self) -> set[str]:
-        """Those for which the user has data, in any form."""
-        kinds = ("loader", "set", "X") if self.library == "torch" else ("X",)
-        return {v.role.split for kind in kinds for v in self._visible.get(kind, [])}
-
-    @cached_property
-    def held_out(self) -> str:
-        """The split that stands for the test set: test, else val, else all the rows."""
-        return next((split for split in ("test", "val") if split in self.splits), "")
-
-    @cached_property
     def model(self) -> Variable | None:
         """The one that was made, fitted or given to an optimizer last, unless another is due."""
-        here, calls = self.code.here, self.variables.calls
-        models = self._visible.get("model", [])[-20:]
+        code, calls = self.code, self.variables.calls
+        clues = set(words_of(self.wanted("y_pred"))) - {"model"} if self._predicts else set()
 
-        def likelihood(model: Variable) -> tuple[object, ...]:
-            fits = [at for at, _ in calls(model.name, "fit")]
-            answers = [at for at, _ in calls(model.name, "predict score")]
-            is_due = bool(answers) and not fits and not self._predicts
-            clues = set(words_of(self.wanted_prediction)) if self._predicts else set()
-            is_named = bool(clues & set(words_of(model.name)) - {"model"})
-            used = [at for at, _ in calls(model.name, "fit parameters") if at < here]
-            is_local = self.code.same_variable(model.name, here, model.at)
-            is_local &= self.code.scopes[model.at] == self.code.scopes[here]
+        def likelihood(model: Variable) -> tuple[bool, bool, bool, int, int]:
+            is_local = code.scopes[model.at] == code.scopes[code.here]
+            is_local |= model.at == code.scopes[code.here]  # a parameter
+            is_asked = bool(calls(model.name, "predict score"))
+            is_due = is_asked and not calls(model.name, "fit") and not self._predicts
+            is_named = not clues.isdisjoint(words_of(model.name))  # tree_pred is the tree's
+            used = [at for at, _ in calls(model.name, "fit parameters") if at < code.here]
             return is_local, is_due, is_named, model.role.strength, max([model.at, *used])
 
-        return max(models, key=likelihood, default=None)
+        return max(self._visible.get("model", [])[-MAX_RIVALS:], key=likelihood, default=None)
 
-    @property
-    def wanted_prediction(self) -> str:
-        return next((v.name for v in self._expected.get("pred", [])), "")
+    def as_the_model_sees(self, role: str) -> Found | None:
+        """Features, put through whichever transformers the model's other features go through."""
+        found = self.find(role)
+        if not found or ALL_ROLES[role][0] != "X" or not self._shown:
+            return found
+        text, applied = found.name, self._transformers(self.variables.value(found.name))
+        for name in reversed(self._transformers(self._shown[0])):
+            if name not in applied and self.code.binding(name, self.code.here):
+                fits = self.variables.calls(name, "fit fit_transform")
+                is_fitted = role != "X_train" or any(at < self.code.here for at, _ in fits)
+                text = f"{name}.{'transform' if is_fitted else 'fit_transform'}({text})"
+        return found if text == found.name else Found(text, is_certain=False)
 
-    def _by_kind(self, variables: list[Variable]) -> dict[str, list[Variable]]:
+    def _by_kind(self, variables: Iterable[Variable]) -> dict[str, list[Variable]]:
         is_torch = self.library == "torch"
         kinds = {
             **dict.fromkeys(MODELS, "model"),
@@ -103,107 +103,101 @@ class Cast:
             table.setdefault(kinds.get(variable.role.kind, variable.role.kind), []).append(variable)
         return table
 
-    def _of(self, kind: str, split: str | None = None) -> list[Variable]:
-        return [v for v in self._visible.get(kind, []) if split in (None, v.role.split)]
-
-    def _splits_for(self, kind: str, split: str) -> list[str | None]:
-        """The splits whose variables may play a role, best first. None stands for any."""
-        if kind in ("losses", "batch_size", "transform"):
-            return [split, ""] if split else ["", "test" if kind == "transform" else "train"]
-        if kind not in ("X", "y", "loader", "set", "pred"):
-            return [None]
-        if self._predicts and split == "test" and kind in ("X", "y", "pred"):
-            return [self._predicted, *(["", "test"] if kind == "pred" else [])]
-        if split == "test":
-            both = {"val", "test"} <= self.splits and not self._splits_again
-            others = [] if both else ["val"]
-            is_unsplit = self.library == "sklearn" and self.splits <= {""} and kind != "set"
-            return ["test", *others, *([""] if is_unsplit and not self._expects_split else [])]
-        if split == "train":
-            is_unsplit = kind in ("loader", "set") or not self._expects_split
-            return ["train", *([""] if is_unsplit else [])]
-        if split == "val" and self.held_out == "val":  # the one held-out set, under either name
-            return ["val", "test"]
-        if split == "" and kind in ("X", "y") and self._splits_again:
-            return ["train"]
-        return [split] if split else ["", "train"]
-
     def _find(self, role: str) -> Found | None:
-        kind, split = ALL_ROLES.get(role, ("nothing", ""))
+        """What a block should read in a role."""
+        kind, split = ALL_ROLES.get(role, NO_ROLE)
         if kind == "model":
-            return self.model and Found(self.model.name, len(self._of("model")) == 1)
-        if kind == "num_epochs" and not self._of(kind) and not self._of("loader"):
+            return self.model and Found(self.model.name, len(self._visible["model"]) == 1)
+        if kind == "num_epochs" and not self._visible.keys() & {"num_epochs", "loader"}:
             kind = "num_steps"  # with whole tensors, each step is an epoch
-        for choice in self._splits_for(kind, split):
-            if found := [v for v in self._of(kind, choice) if self._is_usable(v)]:
-                return self._choose(role, found, is_exact=choice in (None, split))
+        usable = self._usable(kind)
+        if kind not in (*DATA, *PLAIN_OR):
+            return self._choose(role, usable, is_exact=True) if usable else None
+        if self._predicts and split == "test" and kind in ("X", "y", "pred"):
+            choices = [self._predicted, *([""] if kind == "pred" else [])]
+        else:
+            choices = self.splits.to_read(kind, split) if kind in DATA else _plain(kind, split)
+        for choice in choices:
+            if found := [variable for variable in usable if variable.role.split == choice]:
+                return self._choose(role, found, is_exact=choice == split)
         return None
 
     def _choose(self, role: str, found: list[Variable], is_exact: bool) -> Found:
-        if role in NUMBERS:  # the usual name wins, so that `lr` is not taken for `learning_rate`
+        if role in NUMBERS:  # the usual name wins over one such as `lr_decay_epochs`
             found.sort(key=lambda variable: variable.name == role)
-        elif found[0].role.kind in ("X", "y"):  # a model answers for rows like those it has seen
-            found.sort(key=lambda variable: stem_of(variable.name) in self._stems)
+        elif found[0].role.kind in ("X", "y", "data") and len(found) > 1 and self._shown:
+            found.sort(key=self._likeness)
         best = found[-1]
         rivals = [other for other in found[:-1] if other.role.strength >= best.role.strength]
         return Found(best.name, is_exact and not rivals and best.role.strength != GUESSED)
 
-    def _is_usable(self, variable: Variable) -> bool:
-        kind = variable.role.kind
-        if kind in ("optimizer", "scheduler", "pred"):
-            return not self.variables.is_outdated(variable)
-        if kind == "device":  # data must go where the model is, whatever `device` says
-            return not self.model or bool(self.wanted("model") or self.variables.models_moved)
+    def _usable(self, kind: str) -> list[Variable]:
+        variables, found = self.variables, self._visible.get(kind, [])[-MAX_RIVALS:]
+        if kind in ("optimizer", "scheduler"):
+            return [variable for variable in found if not variables.is_outdated(variable)]
+        if kind == "pred":
+            return [v for v in found if not variables.is_outdated(v) and self._has_targets(v)]
         if kind == "losses":  # a list that waits for a loop to fill it
-            return not self.variables.calls(variable.name, "append")
-        return True
+            return [variable for variable in found if not variables.calls(variable.name, "append")]
+        if kind == "device" and self.model and not self.wanted("model"):
+            return [] if variables.first_move is None else found  # data goes where the model is
+        return found
+
+    def _has_targets(self, prediction: Variable) -> bool:
+        """A prediction for a few new rows has nothing to be compared with."""
+        steps = trail(self.code, self.variables.value(prediction.name))
+        is_from_predict = any(callee(step.node) == "predict" for step in steps)
+        return bool(prediction.role.split) or not (is_from_predict and self.splits.held_out)
 
     @cached_property
     def _claimed(self) -> set[str]:
         """Names that the code below expects in some role."""
-        return {v.name for v in self.variables.expected if v.role.kind not in ("", "losses")}
+        return {variable.name for variable in self.variables.expected if variable.role.kind}
 
     @cached_property
-    def _expects_split(self) -> bool:
-        expected = [*self._expected.get("X", []), *self._expected.get("y", [])]
-        return any(v.role.split and v.role.strength == SURE for v in expected) and (
-            "train" not in self.splits
-        )
+    def _shown(self) -> list[Value]:
+        """The features and the targets that the model is fitted on, or else is asked about."""
+        calls = self.variables.calls
+        name = self.model.name if self.model else ""
+        above = [pair for pair in calls(name, "fit") if pair[0] < self.code.here]
+        below = [
+            pair for pair in calls(name, "predict predict_proba score") if pair[0] > self.code.here
+        ]
+        for at, call in [*above[-1:], *below[:1]][:1]:
+            return [Value(given, at) for given in call.args[:2]]
+        return []
 
-    @cached_property
-    def _splits_again(self) -> bool:
-        """Whether a validation set is expected, which must come out of the training set."""
-        is_expected = any(v.role.split == "val" for v in self._expected.get("X", []))
-        return is_expected and {"train", "test"} <= self.splits and "val" not in self.splits
+    def _likeness(self, variable: Variable) -> tuple[bool, bool]:
+        """Whether it was prepared as the model's other data was, and whether it is named alike."""
+        own = self._transformers(self.variables.value(variable.name))
+        is_alike = variable.role.kind == "y" or set(own) <= set(self._transformers(self._shown[0]))
+        stems = [stem_of(name_of(shown.node)) for shown in self._shown]
+        return is_alike, stem_of(variable.name) in stems
 
-    @cached_property
-    def _stems(self) -> set[str]:
-        """Of the data that the model is given elsewhere: `x scaled` for `X_train_scaled`."""
-        methods = "fit predict predict_proba score"
-        calls = self.variables.calls(self.model.name, methods) if self.model else []
-        nearest = min(calls, key=lambda pair: abs(pair[0] - self.code.here), default=None)
-        fit = next((call for at, call in calls if callee(call) == "fit"), nearest and nearest[1])
-        return {stem_of(name_of(argument(fit, n))) for n in (0, 1)} - {""} if fit else set()
+    def _transformers(self, value: Value) -> list[str]:
+        """Those that a value has gone through, the last first."""
+        calls = (step.node for step in trail(self.code, value) if isinstance(step.node, ast.Call))
+        steps = (call for call in calls if re.fullmatch(r"(fit_)?transform", callee(call)))
+        return [name for call in steps if (name := name_of(receiver(call)))]
 
     @cached_property
     def _predicted(self) -> str:
         """The split that `y_pred` is about: as it is compared below, or as it was made above."""
-        roles = self.variables.roles
-        for prediction in self._expected.get("pred", [])[:1]:
-            if prediction.role.split in self.splits - {""}:
-                return prediction.role.split
-            for _, call in self.code.statements[prediction.at].calls:
-                if prediction.name in (names := [name_of(given) for given in call.args]):
-                    actual = (roles.of(name, prediction.at) for name in filter(None, names))
-                    for role in (role for role in actual if role.kind == "y"):
-                        return role.split
-            return self.held_out
-        made = [v for v in self._of("pred") if self._is_usable(v) and self._is_of_known_rows(v)]
-        splits = [v.role.split for v in made]
-        return self.held_out if self.held_out in splits or not splits else splits[-1]
+        held_out = self.splits.held_out
+        if expected := self._expected.get("pred"):
+            told = [spelled_split(expected[0].name) or None, self._compared_with(expected[0])]
+            return next((split for split in told if split in self.splits.present), held_out) or ""
+        made = [variable.role.split for variable in self._usable("pred") if variable.role.split]
+        return held_out if held_out in made or not made else made[-1]
 
-    def _is_of_known_rows(self, prediction: Variable) -> bool:
-        """A prediction for a few new rows has no targets to be compared with."""
-        steps = trail(self.code, self.variables.value(prediction.name))
-        is_made_here = any(callee(step.node) == "predict" for step in steps)
-        return bool(prediction.role.split) or (is_made_here and not self.held_out)
+    def _compared_with(self, prediction: Variable) -> str | None:
+        """The split of the targets in a call such as `accuracy_score(y_val, prediction)`."""
+        for _, call in self.code.statements[prediction.at].calls:
+            if prediction.name in map(name_of, call.args):
+                roles = (self.variables.roles.of_value(Value(a, prediction.at)) for a in call.args)
+                return next((role.split for role in roles if role.kind == "y"), None)
+        return None
+
+
+def _plain(kind: str, split: str) -> list[str]:
+    return [split, ""] if split else ["", PLAIN_OR[kind]]

@@ -14,9 +14,13 @@ from scaffold.fitting.statements import Bind, Statement, read_statement
 from scaffold.fitting.syntax import root_of
 
 MAX_CHARACTERS, MAX_LINES, MAX_DEPTH = 1_500_000, 30_000, 100
+MAX_METHOD_CALLS = 10
 MODULE = -1
 FOREIGN_CELL = re.compile(r"\s*%%(?!time|capture|prun)")
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+Call = tuple[int, ast.Call]
+"""With the statement that it is in."""
 
 
 class Unreadable(Exception):
@@ -44,14 +48,16 @@ class Code:
         self.scopes: list[int] = []
         self.bindings: dict[str, list[Binding]] = defaultdict(list)
         self.reads: dict[str, list[int]] = defaultdict(list)
-        self.calls: dict[str, list[tuple[int, ast.Call]]] = defaultdict(list)
+        self.calls: dict[str, list[Call]] = defaultdict(list)
         """By the last word of what is called."""
         self.clues: dict[str, list[tuple[int, str]]] = defaultdict(list)
         self._scoped: dict[tuple[int, str], list[Binding]] = {}
+        self._callers: dict[str, dict[int, list[Call]]] = {}
         self._open: list[tuple[int, int]] = []  # the enclosing headers, with their indentation
 
         _refuse_unreadable([*cursor.above, cursor.text, *cursor.below])
-        physical = cursor.lines()
+        physical = self.physical = cursor.lines()
+        """The lines of the cursor's own text, with nothing typed at the cursor."""
         physical[cursor.line] = ""
         own = list(logical_lines("\n".join(physical)))
         before = bisect_left(own, cursor.line, key=lambda line: line.number)
@@ -105,14 +111,27 @@ class Code:
     def same_variable(self, name: str, one: int, other: int) -> bool:
         return self.scope_of(name, one) == self.scope_of(name, other)
 
-    def callers(self, function: int) -> list[tuple[int, ast.Call]]:
+    def callers(self, function: int) -> list[Call]:
+        """The calls of a function, or those of its class if it is `__init__`."""
         name = getattr(self.statements[function].node, "name", "")
-        if name == "__init__" and self._is_class(self.scopes[function]):
-            return self.callers(self.scopes[function])
-        # `model.train()` is no call of the user's function `train`.
-        is_method = self._is_class(self.scopes[function])
-        calls = self.calls.get(name, [])
-        return [(at, call) for at, call in calls if isinstance(call.func, ast.Name) != is_method]
+        if self._is_class(self.scopes[function]):
+            if name == "__init__":
+                return self.callers(self.scopes[function])
+            calls = self.calls.get(name, [])[:MAX_METHOD_CALLS]
+            return [(at, call) for at, call in calls if not isinstance(call.func, ast.Name)]
+        if name not in self._callers:
+            self._callers[name] = self._calls_by_definition(name)
+        return self._callers[name].get(function, [])
+
+    def _calls_by_definition(self, name: str) -> dict[int, list[Call]]:
+        """A name may be defined again, as in a notebook. A call means the last before it."""
+        definitions = [b.at for b in self.bindings.get(name, []) if b.bind.how == "definition"]
+        definitions = [at for at in definitions if not self._is_class(self.scopes[at])]
+        found = defaultdict(list)
+        for at, call in self.calls.get(name, []) if definitions else []:
+            if isinstance(call.func, ast.Name):  # `model.train()` is no call of `def train`
+                found[definitions[max(bisect_left(definitions, at) - 1, 0)]].append((at, call))
+        return found
 
     def _first_call(self, at: int, scope: int) -> int:
         """The statement of `scope` that first calls the function around `at`, or else the end."""

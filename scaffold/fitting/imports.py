@@ -3,6 +3,8 @@
 import ast
 import re
 from collections.abc import Callable
+from functools import cache, cached_property
+from itertools import count
 from typing import NamedTuple
 
 from scaffold.fitting.code import MODULE, Code
@@ -36,6 +38,7 @@ class Imports:
         self._names: dict[str, str] = {}
         """The user's name for each thing that is imported at the cursor."""
         self._has_aliases = False
+        self.reach = cache(self._reach)
         for name, bindings in code.bindings.items():
             in_force = bindings if name == "*" else filter(None, [code.binding(name, code.here)])
             for bind, at, _ in in_force:
@@ -47,10 +50,7 @@ class Imports:
     def names(self) -> tuple[str, ...]:
         return tuple(sorted(self._names.values()))
 
-    def uses(self, library: str) -> bool:
-        return any(path.startswith(library) for path in self._names)
-
-    def reach(self, needed: Import, text: str) -> tuple[str, Import | None]:
+    def _reach(self, needed: Import, text: str) -> tuple[str, Import | None]:
         """`text`, such as `optim.Adam`, as this file would write it, and any import it needs."""
         attributes = text.split(".")[1:]
         path = needed.path.split(".")
@@ -59,25 +59,27 @@ class Imports:
         for length in range(len(attributes), -1, -1):
             if name := self._name_for([*path, *attributes[:length]]):
                 return ".".join([name, *attributes[length:]]), None
-        module = ".".join(path[:-1])
-        is_blocked = self._is_taken(needed.bound)
+        is_blocked = self._is_blocked(needed.bound, needed.path)
         for length in range(len(path) - 1, 0, -1):
-            if name := self._names.get(".".join(path[:length])):
-                long = ".".join([name, *path[length:]])
+            if ancestor := self._names.get(".".join(path[:length])):
+                long = ".".join([ancestor, *path[length:]])
                 if self._is_written_so(long, path, length) or is_blocked and path[0] == "torch":
                     return ".".join([long, *attributes]), None
         if is_blocked:
-            whole = Import("", module if needed.module else needed.path)
-            return ".".join([*path, *attributes]), whole
+            aliases = (f"{needed.bound}_{number}" for number in count(2))
+            alias = next(alias for alias in aliases if not self._is_blocked(alias, needed.path))
+            renamed = needed._replace(name=f"{needed.name.partition(' as ')[0]} as {alias}")
+            return ".".join([alias, *attributes]), renamed
         if self._has_aliases and needed.module == "torch":
             return text, Import("", f"{needed.path} as {needed.bound}")
         return text, needed
 
-    def line(self, physical: list[str]) -> int:
-        """After the imports at the top, or else after the docstring."""
+    @cached_property
+    def line(self) -> int:
+        """Where a new import goes: after the imports at the top, or else after the docstring."""
         code = self._code
         line = 0
-        while line < code.lines[code.here].number and PREAMBLE.match(physical[line]):
+        while line < code.lines[code.here].number and PREAMBLE.match(code.physical[line]):
             line += 1
         for at in range(code.first, code.here):
             node = code.statements[at].node
@@ -88,16 +90,22 @@ class Imports:
                 break
         return line
 
+    def _is_blocked(self, name: str, path: str) -> bool:
+        """Whether the user has a name for anything else, before the cursor or after it."""
+        code = self._code
+        scopes = (MODULE, code.scopes[code.here])
+        own = [b for b in code.bindings.get(name, []) if b.scope in scopes]
+        return any(b.bind.path != path for b in own) or (not own and self._is_taken(name))
+
     def _name_for(self, path: list[str]) -> str:
         if name := self._names.get(".".join(path)):
-            # `import tqdm` gives the package, and not the function of the same name.
             return name
         if ".".join([*path[:-1], "*"]) in self._names and not self._is_taken(path[-1]):
             return path[-1]
         # tqdm.auto.tqdm does as well as tqdm.tqdm.
-        deeper = (known for known in self._names if known.startswith(".".join(path[:-1]) + "."))
-        alike = (known for known in deeper if known.endswith(f".{path[-1]}") and len(path) > 1)
-        return next((self._names[known] for known in alike if path[0] != "numpy"), "")
+        binding = self._code.binding(path[-1], self._code.here)
+        is_deeper = binding and binding.bind.path.startswith(".".join([*path[:-1], ""]))
+        return path[-1] if is_deeper and len(path) > 1 and path[0] != "numpy" else ""
 
     def _is_written_so(self, long: str, path: list[str], length: int) -> bool:
         """Whether the file's habit is to write `torch.optim` or `metrics.r2_score`."""

@@ -9,13 +9,20 @@ from scaffold.fitting.cast import Cast
 from scaffold.fitting.code import Binding
 from scaffold.fitting.origins import Value, definition, number, origin, returned
 from scaffold.fitting.roles import WELL_KNOWN
-from scaffold.fitting.spelling import spelled_kind, words_of
+from scaffold.fitting.spelling import meaning_of, spelled_kind
 from scaffold.fitting.syntax import argument, callee, name_of
 
-OUTPUTS = {"sigmoid": "probability", "softmax": "probabilities", "logsoftmax": "log probabilities"}
+OUTPUTS = {
+    "sigmoid": "probability",
+    "softmax": "probabilities",
+    "logsoftmax": "log probabilities",
+    "linear": "logits",
+}
 RESHAPES = re.compile(r"view|reshape|[fF]latten|squeeze|permute|transpose")
-FILLERS = {"size", "num", "x", "of", "units", "neurons", "nodes", "layer"}
-"""Words by which `hidden_size` and `n_hidden` differ without meaning anything else."""
+
+
+def output_of(layer: ast.AST) -> str:
+    return OUTPUTS.get(callee(layer).lower().replace("_", ""), "")
 
 
 class Network:
@@ -51,7 +58,13 @@ class Network:
         else:
             statements = range(self._made.at, self._made.at + 1) if self._made else range(0)
         calls = [(at, call) for at in statements for _, call in self._code.statements[at].calls]
-        return sorted(calls, key=lambda pair: (pair[0], pair[1].lineno, pair[1].col_offset))
+        calls.sort(key=lambda pair: (pair[0], pair[1].lineno, pair[1].col_offset))
+        # A Sequential may be given layers that were made before it.
+        given = [
+            Value(a, at) for at, call in calls if callee(call) == "Sequential" for a in call.args
+        ]
+        earlier = [origin(self._code, value) for value in given if name_of(value.node)]
+        return [*((at, node) for node, at, _ in earlier if isinstance(node, ast.Call)), *calls]
 
     def has(self, pattern: str) -> bool:
         return any(re.fullmatch(pattern, callee(call)) for _, call in self.layers)
@@ -65,8 +78,12 @@ class Network:
     @property
     def output(self) -> str:
         """What its last layer gives; empty if that is not known."""
-        word = callee(self._last_layer and self._last_layer.node)
-        return OUTPUTS.get(word.lower().replace("_", ""), "logits" if word == "Linear" else "")
+        return output_of(self._last_layer.node) if self._last_layer else ""
+
+    @property
+    def gives_several(self) -> bool:
+        """Whether it returns a tuple, such as scores and a hidden state."""
+        return bool(self._result and isinstance(self._result.node, ast.Tuple))
 
     @property
     def width(self) -> float | None:
@@ -117,9 +134,8 @@ class Network:
         code = self._code
         if code.binding(parameter, code.here):
             return parameter
-        meaning = set(words_of(parameter)) - FILLERS
-        numbers = (v.name for v in reversed(self._cast.variables.visible))
-        alike = (name for name in numbers if meaning == set(words_of(name)) - FILLERS)
+        numbers = (v.name for v in self._cast.variables.visible if v.role.kind == "constant")
+        alike = (name for name in numbers if meaning_of(name) == meaning_of(parameter))
         kind = spelled_kind(parameter)
         return self._cast.name(kind) if kind in ("input_size", "num_classes") else next(alike, "")
 
@@ -141,11 +157,16 @@ class Network:
         return next((method.at for method in methods if method.scope == owner.at), None)
 
     @cached_property
+    def _result(self) -> Value | None:
+        if not self.definition:
+            return self._made
+        return returned(self._code, self._method(self.definition, "forward") or self.definition.at)
+
+    @cached_property
     def _last_layer(self) -> Value | None:
-        code, value = self._code, self._made
-        if self.definition:
-            forward = self._method(self.definition, "forward")
-            value = returned(code, forward or self.definition.at)
+        code, value = self._code, self._result
+        if value and self.gives_several:
+            value = value._replace(item=0)
         for _ in range(10):
             if value is None:
                 return None

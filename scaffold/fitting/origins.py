@@ -53,7 +53,7 @@ def value_of(code: Code, binding: Binding) -> Value | None:
         for at, call in code.callers(binding.at):
             if given := argument(call, bind.item, bind.name):
                 return Value(given, at)
-        return bind.value and Value(bind.value, binding.at)
+        return Value(bind.value, binding.at) if bind.value else None
     if bind.value is None or bind.how == "loop":
         return None
     return Value(bind.value, binding.at, bind.item)
@@ -81,13 +81,13 @@ def library_name(code: Code, call: ast.AST, at: int) -> str:
 
 def flags(code: Code) -> dict[str, Value | None]:
     """The attributes that argparse will give, with their defaults."""
-    found = {}
+    found: dict[str, Value | None] = {}
     for at, call in code.calls.get("add_argument", []):
         spellings = [constant(node) for node in [argument(call, None, "dest"), *call.args]]
         if texts := [text for text in spellings if isinstance(text, str)]:
             name = spellings[0] or next((text for text in texts if text[:2] == "--"), texts[0])
             default = argument(call, None, "default")
-            found[str(name).lstrip("-").replace("-", "_")] = default and Value(default, at)
+            found[str(name).lstrip("-").replace("-", "_")] = Value(default, at) if default else None
     return {name: default for name, default in found.items() if name.isidentifier()}
 
 

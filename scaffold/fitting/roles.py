@@ -2,13 +2,13 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections import defaultdict
 from typing import NamedTuple
 
 from scaffold.fitting.clues import iterated, pipeline_steps
 from scaffold.fitting.code import Binding, Code
 from scaffold.fitting.origins import Value, definition, library_name, trail, value_of
-from scaffold.fitting.roles_of_blocks import NUMBERS
+from scaffold.fitting.roles_of_blocks import METRICS, NUMBERS
 from scaffold.fitting.spelling import spelled_kind, spelled_split, stem_of, words_of
 from scaffold.fitting.syntax import argument, constant, name_of
 
@@ -50,6 +50,7 @@ class Roles:
     def __init__(self, code: Code) -> None:
         self._code = code
         self._known: dict[tuple[str, int], Role] = {}
+        self._clues_by_value: dict[str, dict[tuple[int, int | None], list[str]]] = {}
         self._passed: dict[str, list[tuple[int, Binding]]] = {}
         """For each name, the statements that pass it to a function, and as which parameter."""
         for bindings in code.bindings.values():
@@ -62,6 +63,7 @@ class Roles:
             for at, _ in code.calls.get("backward", [])
             for loop in code.loops(at)
             if isinstance(node := code.statements[loop].node, ast.For)
+            and "epoch" not in name_of(node.target)
         }
 
     def is_batch(self, binding: Binding) -> bool:
@@ -93,58 +95,56 @@ class Roles:
         spelled, split = spelled_kind(name), spelled_split(name)
         used = self._used(name, at, spelled)
         if binding and binding.bind.how == "definition":
-            is_loss = "criterion" in (used.kind, spelled)
-            return Role("criterion" if is_loss else "other")
+            return Role("criterion" if "criterion" in (used.kind, spelled) else "other")
         if binding and WELL_KNOWN.match(binding.bind.path):
             return Role("other")
         if used.kind == "network":  # nothing else has parameters, and modes to train and evaluate
             return used
         made = self.of_value(value_of(self._code, binding)) if binding else Role()
-        if made.kind == "list":
-            return Role("losses" if {"loss", "losses"} & {*words_of(name)} else "other", split)
-        if made.kind == "constant" or made.kind in NUMERIC:
-            kinds = (kind for kind in (spelled, used.kind) if kind in (*NUMERIC, "device"))
-            return Role(next(kinds, "constant"), split)
-        if made.kind in ("table", "other", "X", "y") and spelled in ("X", "y"):
-            if made.kind != "other" or stem_of(name) in ("x", "y"):
-                return Role(spelled, split or made.split)
-        if made.kind and made.strength == SURE:
-            if made.kind == "loader" and name in self._trained_on:
-                split = split or "train"
-            return Role(made.kind, split or made.split or used.split * (used.kind == made.kind))
-        is_vague = spelled in ("", "data", "model", "losses", "scores", "table")
-        if used.kind and (is_vague or used.kind == "estimator"):
-            is_likely = not binding or binding.bind.how == "parameter" or used.kind not in DATA
-            if is_likely or used.kind != "loader" or name in self._trained_on:
-                return Role(used.kind, split or used.split)
+        if role := _by_making(name, made, used):
+            return role
+        is_vague = spelled in ("", "data", "model", "losses", "table", *METRICS)
+        # Any list of pairs is looped over as a loader is, so that is a weak clue.
+        is_weak = used.kind == "loader" and not used.split
+        is_weak &= binding is not None and binding.bind.how != "parameter"
+        if used.kind and (is_vague or used.kind == "estimator") and not is_weak:
+            return Role(used.kind, split or used.split)
         if spelled:
             is_plain = spelled not in ("X", "y") or stem_of(name) in ("x", "y")
             return Role(spelled, split or made.split or used.split, SURE if is_plain else LIKELY)
-        return made._replace(split=split or made.split)
+        return Role() if made.kind == "list" else made._replace(split=split or made.split)
 
     def _used(self, name: str, at: int, spelled: str) -> Role:
         """Of several clues, one that agrees with the spelling wins, and else the first."""
-        clues = list(self._clues(name, at, depth=3))
+        clues = self._clues(name, at)
         agreeing = [clue for clue in clues if clue.partition("_")[0] == spelled]
         if "network" in clues and spelled != "criterion":  # it has `zero_grad` too
             return Role("network")
+        if name in self._trained_on:
+            return Role("loader", "train")
         clue = next(iter(agreeing or clues), "")
         if clue.startswith(("X_", "y_")):
             kind, _, split = clue.partition("_")
             # Fitting on plain `X` makes no training set of it.
             return Role(kind, "" if stem_of(name) in ("x", "y") else split)
-        return Role(clue, "train" if name in self._trained_on else "")
+        return Role(clue)
 
-    def _clues(self, name: str, at: int, depth: int) -> Iterator[str]:
+    def _clues(self, name: str, at: int) -> list[str]:
+        """The roles that the uses of one value suggest, also in functions that it is passed to."""
         code = self._code
-        for where, role in code.clues.get(name, []):
-            if code.same_variable(name, at, where):
-                yield role
-        for where, parameter in self._passed.get(name, []) if depth else []:
-            inside = parameter.at + 1
-            if code.same_variable(name, at, where) and inside < len(code.lines):
-                yield from self._clues(parameter.bind.name, inside, depth - 1)
-                yield from filter(None, [spelled_kind(parameter.bind.name)])
+        if name not in self._clues_by_value:
+            found = self._clues_by_value[name] = defaultdict(list)
+            for where, role in code.clues.get(name, []):
+                found[self._value_key(name, where)].append(role)
+            for where, parameter in self._passed.get(name, []):
+                inside, own = min(parameter.at + 1, len(code.lines) - 1), parameter.bind.name
+                roles = {*self._clues(own, inside), spelled_kind(own)} - {""}
+                found[self._value_key(name, where)] += sorted(roles)
+        return self._clues_by_value[name].get(self._value_key(name, at), [])
+
+    def _value_key(self, name: str, at: int) -> tuple[int, int | None]:
+        binding = self._code.binding(name, at)
+        return self._code.scope_of(name, at), binding.at if binding else None
 
     def _made(self, value: Value) -> Role | None:
         node, at, item = value
@@ -158,7 +158,7 @@ class Roles:
             case ast.List([ast.Constant(str()), *_]) | ast.Dict() | ast.Lambda():
                 return Role("other")
             case ast.Attribute(_, "data" | "target" as part):
-                return Role("X" if part == "data" else "y", strength=LIKELY)
+                return Role("X" if part == "data" else "y", strength=GUESSED)
             case ast.Subscript(ast.Attribute(_, "shape")) | ast.Call(ast.Name("len")):
                 return Role("constant")
             case ast.Subscript(table, key) if not self._code.binding(name_of(node), at):
@@ -218,7 +218,26 @@ class Roles:
         if isinstance(train := constant(argument(call, None, "train")), bool):
             return "train" if train else "test"
         rows = argument(call, 0, "dataset")
-        return self.of_value(rows and Value(rows, at)).split or spelled_split(name_of(rows))
+        return (self.of_value(Value(rows, at)).split if rows else "") or spelled_split(
+            name_of(rows)
+        )
+
+
+def _by_making(name: str, made: Role, used: Role) -> Role | None:
+    """The role, if what a variable was made from settles it."""
+    spelled, split = spelled_kind(name), spelled_split(name) or made.split
+    if made.kind == "list":
+        return Role("losses", split) if {"loss", "losses"} & {*words_of(name)} else None
+    if made.kind in ("constant", *NUMERIC):
+        kinds = (kind for kind in (spelled, used.kind) if kind in (*NUMERIC, "device"))
+        return Role(next(kinds, "constant"), split)
+    # Features and targets are cut from tables and from each other, so their names know best.
+    is_cut = made.kind in ("table", "X", "y") or made.kind == "other" and len(stem_of(name)) == 1
+    if is_cut and spelled in ("X", "y"):
+        return Role(spelled, split)
+    if made.kind and made.strength == SURE:
+        return Role(made.kind, split or (used.split if used.kind == made.kind else ""))
+    return None
 
 
 def kind_made_by(node: ast.AST) -> str:

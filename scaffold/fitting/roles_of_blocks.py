@@ -15,7 +15,8 @@ ROLES: dict[str, tuple[str, str]] = {
 """Each with the kind of variable that plays it, and the split of the data that it is about."""
 ALL_ROLES = {
     **ROLES,
-    **{name: (name, "") for name in ("scaler", "table", "losses", "transform", *METRICS)},
+    **{name: (name, "") for name in ("scaler", "table", "losses", "mean_loss", "transform")},
+    **{name: (name, "") for name in METRICS},
     "train_transform": ("transform", "train"),
 }
 """The further ones are fitted too, but are not worth a tab stop in a static snippet."""

@@ -19,6 +19,7 @@ SYNONYMS = {
     "num": "n num nb no number max total",
     "size": "size sizes dim dims len",
     "epochs": "epochs epoch",
+    "seed": "seed state",
     "fn": "fn fun func function f",
     "loss": "loss cost",
     "losses": "losses costs",
@@ -27,6 +28,7 @@ WORD_FOR = {
     spelling: word for word, spellings in SYNONYMS.items() for spelling in spellings.split()
 }
 JOINED = re.compile("(n|num|x|y|train|test|val|valid|loss|batch)(.+)")
+FILLERS = {"size", "num", "of", "units", "neurons", "nodes", "layer", "random"}
 KINDS = {
     "num_steps": r"num (loader|iters|iterations|steps)|iters|iterations|steps",  # as in n_iter
     "loader": r".*\bloader\b.*",
@@ -37,7 +39,9 @@ KINDS = {
     "learning_rate": r"((base|init|initial) )?(lr|learn(ing)? ?rate|l r(ate)?|eta)",
     "batch_size": r"batch size|bs|batch",
     "num_classes": r"(num )?(of )?class(es)?( num)?|(num )?out(put)?s?( size| x)?",
-    "input_size": r"(in|x)( x)? size|size in|(num|in) x|d in",
+    "input_size": r"(in|x)( x)? size|size in|(num|in) x|(num|d) in",
+    "mean_loss": r"(epochs|mean|avg|average) loss|loss (epochs|mean|avg)",
+    "summed_loss": r"(num|running|sum) loss",  # as in total_loss
     "losses": r"((all|epochs|mean|avg) )?(losses|loss (list|history|hist|values|vals|arr|log))",
     "num_epochs": r"(num )?(of )?epochs(?! .*(loss|acc|list|time))( .*)?",
     "": r".*\b(prob|size|num|names?|cols?|columns|path|dir|shape|importances?)\b.*",
@@ -77,6 +81,11 @@ def words_of(name: str) -> tuple[str, ...]:
 def stem_of(name: str) -> str:
     """What `X_train_scaled` and `X_test_scaled` have in common."""
     return " ".join(word for word in words_of(name) if word not in SPLITS)
+
+
+def meaning_of(name: str) -> frozenset[str]:
+    """What `hidden_size` and `n_hidden` have in common."""
+    return frozenset(words_of(name)) - FILLERS
 
 
 def spelled_split(name: str) -> str:

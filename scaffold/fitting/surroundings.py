@@ -3,21 +3,23 @@
 from functools import cached_property
 
 from scaffold.fitting.cast import Cast
-from scaffold.fitting.roles_of_blocks import ALL_ROLES
 from scaffold.fitting.code import Code, Unreadable
 from scaffold.fitting.cursor import Cursor
 from scaffold.fitting.estimators import estimator_facts
+from scaffold.fitting.hyperparameters import Hyperparameters
 from scaffold.fitting.imports import Imports
+from scaffold.fitting.roles_of_blocks import ALL_ROLES
 from scaffold.fitting.training import training_facts
 from scaffold.fitting.variables import Variables
 
 FACTS = {"torch": training_facts, "sklearn": estimator_facts}
-Facts = tuple[tuple[str, object], ...]
+Facts = dict[str, object]
 
 
 class Surroundings:
     def __init__(self, code: Code) -> None:
         self.code, self.variables = code, Variables(code)
+        self.hyperparameters = Hyperparameters(self.variables)
         self._casts: dict[tuple[str, bool], Cast] = {}
         self._facts: dict[str, Facts] = {}
 
@@ -40,16 +42,15 @@ class Surroundings:
         """What the blocks of a library read as `earlier`."""
         if library not in self._facts:
             cast = self.cast(library)
-            facts = {
+            self._facts[library] = {
                 "library": library,
                 "has": tuple(role for role in ALL_ROLES if cast.find(role)),
                 "wants": tuple(role for role in ALL_ROLES if cast.wanted(role)),
-                "held_out": cast.held_out,
-                "validation": {"val", "test"} <= cast.splits,
+                "held_out": cast.splits.held_out,
+                "validation": cast.splits.has_both,
                 "imported": self.imports.names,
                 **FACTS[library](cast),
             }
-            self._facts[library] = tuple(facts.items())
         return self._facts[library]
 
 

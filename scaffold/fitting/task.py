@@ -1,8 +1,10 @@
 """Whether the user predicts classes or an amount."""
 
 import re
+from functools import lru_cache
 
 from scaffold.fitting.cast import Cast
+from scaffold.fitting.code import MODULE
 from scaffold.fitting.spelling import words_of
 
 SIGNS = {
@@ -23,6 +25,7 @@ SIGNS = {
 SIGN = re.compile("|".join(f"(?P<{kind}>{signs.pattern})" for kind, signs in SIGNS.items()))
 
 
+@lru_cache(maxsize=4096)
 def kind_named(name: str) -> str:
     """Classifier or Regressor, if the name of a class, a function or a variable tells which."""
     sign = SIGN.fullmatch(name)
@@ -37,6 +40,7 @@ def task_kind(cast: Cast) -> str:
         for word, calls in code.calls.items()
         if (kind := kind_named(word))
         for at, _ in calls
+        if word != "sigmoid" or code.scopes[at] == MODULE  # in a network, it may be any layer
     ]
     for name, bindings in code.bindings.items():
         is_import = bindings[0].bind.how == "import"

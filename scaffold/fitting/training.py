@@ -6,8 +6,8 @@ import re
 from scaffold.fitting.batches import Batches
 from scaffold.fitting.cast import Cast
 from scaffold.fitting.code import MODULE, Code
-from scaffold.fitting.networks import Network
-from scaffold.fitting.origins import library_name, number, origin
+from scaffold.fitting.networks import Network, output_of
+from scaffold.fitting.origins import Value, library_name, number, origin
 from scaffold.fitting.roles import kind_made_by
 from scaffold.fitting.syntax import name_of
 from scaffold.fitting.task import task_kind
@@ -24,6 +24,8 @@ LOSSES = {
 }
 """For each, its function, and what a model with one output predicts when it is trained with it."""
 OUTPUT_FOR = {"BCELoss": "probability", "BCEWithLogitsLoss": "logits", "CrossEntropyLoss": "logits"}
+FINISHES = {"BCELoss": ".sigmoid()", "NLLLoss": ".log_softmax(dim=1)"}
+"""What a loss needs after a network that ends in a linear layer."""
 SCHEDULES = {"ReduceLROnPlateau": "plateau", "OneCycleLR": "batch", "CyclicLR": "batch"}
 
 
@@ -31,6 +33,7 @@ def training_facts(cast: Cast) -> dict[str, object]:
     code, network = cast.code, Network(cast)
     batches = Batches(cast, network)
     loss = _used_loss(cast) or _suitable_loss(cast, network)
+    finish = FINISHES.get(loss, "") if network.output == "logits" else ""
     one_output = LOSSES[loss][1] if loss else ""
     if one_output == "number" and network.output == "probability" and _is_about_classes(cast):
         one_output = "yes or no"
@@ -48,7 +51,8 @@ def training_facts(cast: Cast) -> dict[str, object]:
     return {
         "loss": loss,
         "one_output": one_output,
-        "output": OUTPUT_FOR.get(loss, "") if not network.output else network.output,
+        "output": OUTPUT_FOR.get(loss, "") if finish or not network.output else network.output,
+        "then": "[0]" * network.gives_several + finish,
         "inputs": batches.inputs,
         "targets": targets,
         **whole,
@@ -59,6 +63,7 @@ def training_facts(cast: Cast) -> dict[str, object]:
         "schedule": scheduler and SCHEDULES.get(scheduler, "epoch"),
         "resumes": bool(code.binding("start_epoch", code.here)),
         "progress": bool(code.binding("tqdm", code.here)),
+        "percent": _is_percentage(cast),
         "transforms": True,
         "head": network.head,
         **_rate_facts(cast),
@@ -91,15 +96,21 @@ def _used_loss(cast: Cast) -> str:
         return ""
     if (maker := _maker(cast, "criterion")) in LOSSES:
         return maker
-    names = {name.rpartition(".")[2] for name in cast.code.reads}
-    return next((loss for loss, (function, _) in LOSSES.items() if function in names), "")
+    # The loss may be a function, or a criterion that is made further down.
+    code = cast.code
+    names = {name.rpartition(".")[2] for name in code.reads}
+    below = {word for word in LOSSES for at, _ in code.calls.get(word, []) if at > code.here}
+    return next(
+        (loss for loss, (plain, _) in LOSSES.items() if plain in names or loss in below), ""
+    )
 
 
 def _suitable_loss(cast: Cast, network: Network) -> str:
     kind, width = task_kind(cast), network.width
-    if network.output == "log probabilities":
+    output = _given_to_loss(cast) or network.output
+    if output == "log probabilities":
         return "NLLLoss"
-    if network.output == "probability" and kind != "Regressor":
+    if output == "probability" and kind != "Regressor":
         has_classes = width not in (None, 1) and not network.has("decoder")
         return "CrossEntropyLoss" if has_classes and kind else "BCELoss"
     if width == 1:
@@ -109,21 +120,43 @@ def _suitable_loss(cast: Cast, network: Network) -> str:
     return "CrossEntropyLoss" if kind or width or network.output == "probabilities" else ""
 
 
+def _given_to_loss(cast: Cast) -> str:
+    """What the code below makes of the scores first, as in `criterion(scores.sigmoid(), y)`."""
+    calls = cast.code.calls.get(cast.wanted("criterion"), [])
+    made = (origin(cast.code, Value(call.args[0], at)) for at, call in calls if call.args)
+    return next((output_of(value.node) for value in made), "")
+
+
 def _is_about_classes(cast: Cast) -> bool:
     return task_kind(cast) == "Classifier"
 
 
+def _is_percentage(cast: Cast) -> bool:
+    """Whether the code below prints the accuracy that it expects before a % sign, as it is."""
+    name = cast.wanted("accuracy")
+    lines = (
+        cast.code.lines[at].code for at in cast.code.reads.get(name, []) if at > cast.code.here
+    )
+    return any(re.search(r"\} ?%|%%", line) and "100" not in line for line in lines)
+
+
 def _is_in_epoch(code: Code, at: int, depth: int = 3) -> bool:
     """Whether a statement runs once in each epoch, in a loop or in a function that one calls."""
-    for loop in code.loops(at):
-        if re.search(r"(?i)epoch", code.lines[loop].code):
-            return True
+    for loop in code.loops(at)[:1]:
+        # A loop over folds or over learning rates makes a new optimizer each time.
+        is_counted = re.search(r"(?i)epoch|range\(", code.lines[loop].code)
+        return bool(is_counted) and not _makes_optimizer(code, loop)
     function = code.scopes[at]
-    if function == MODULE or not depth:
+    if function == MODULE or not depth or _makes_optimizer(code, function):
         return False
     if any(bind.name == "epoch" for bind in code.statements[function].binds):
         return True
     return any(_is_in_epoch(code, call, depth - 1) for call, _ in code.callers(function))
+
+
+def _makes_optimizer(code: Code, header: int) -> bool:
+    calls = (call for at in code.body(header) for _, call in code.statements[at].calls)
+    return any(kind_made_by(call) == "optimizer" for call in calls)
 
 
 def _rate_facts(cast: Cast) -> dict[str, str]:

@@ -3,18 +3,21 @@
 import ast
 import builtins
 import re
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from scaffold.fitting.code import MODULE, Code
+from scaffold.fitting.code import MODULE, Call, Code
 from scaffold.fitting.origins import Value, flags, library_name, trail, value_of
 from scaffold.fitting.roles import GUESSED, Role, Roles
 from scaffold.fitting.roles_of_blocks import METRICS, NUMBERS, OBJECTS
 from scaffold.fitting.spelling import spelled_kind, spelled_split
-from scaffold.fitting.syntax import name_of, receiver
+from scaffold.fitting.syntax import callee, name_of, receiver
 
 PROVIDED = {*vars(builtins), "__file__", "display", "get_ipython"}
+METHODS = ("fit", "fit_transform", "predict", "predict_proba", "score", "parameters", "append")
 MODELS = ("network", "estimator", "model")
 RESULTS = ("pred", *METRICS)
 REPLACEABLE = (*OBJECTS, *MODELS, *RESULTS, "scaler", "X", "y")
@@ -30,6 +33,8 @@ class Variable(NamedTuple):
 class Variables:
     def __init__(self, code: Code) -> None:
         self.code, self.roles = code, Roles(code)
+        self._loops = set(code.loops(code.here))
+        self._calls: dict[str, list[Call]] = {}
 
     @cached_property
     def visible(self) -> list[Variable]:
@@ -57,39 +62,50 @@ class Variables:
         return sorted([*self._unbound, *spent], key=lambda variable: variable.at)
 
     @cached_property
-    def models_moved(self) -> list[int]:
-        """The statements that move a model with `.to(...)`."""
+    def first_move(self) -> int | None:
+        """The first statement that moves a model with `.to(...)`."""
         moved = (
             Value(what, at)
             for at, call in self.code.calls.get("to", [])
             if (what := receiver(call))
         )
-        return [value.at for value in moved if self.roles.of_value(value).kind in MODELS]
+        return next((v.at for v in moved if self.roles.of_value(v).kind in MODELS), None)
 
     def next_read(self, name: str) -> int | None:
         """The next statement that reads the value which a name has at the cursor."""
         code = self.code
         now = code.binding(name, code.here)
-        later = (at for at in code.reads.get(name, []) if at > code.here)
+        reads = code.reads.get(name, [])
+        later = reads[bisect_left(reads, code.here) :]
         return next((at for at in later if code.binding(name, at) == now), None)
 
     def is_left_over(self, at: int) -> bool:
         """Whether a statement is in a loop that has ended by the cursor."""
-        return not set(self.code.loops(at)) <= set(self.code.loops(self.code.here))
+        return not self._loops.issuperset(self.code.loops(at))
 
-    def calls(self, name: str, methods: str) -> list[tuple[int, ast.Call]]:
+    def calls(self, name: str, methods: str) -> list[Call]:
         """The calls of these methods on the value that a name has at the cursor."""
-        code = self.code
-        now = code.binding(name, code.here)
-        calls = (pair for method in methods.split() for pair in code.calls.get(method, []))
-        own = [(at, call) for at, call in calls if name_of(receiver(call)) == name]
-        own = [(at, call) for at, call in own if code.binding(name, at) == now]
-        for step in trail(code, now and value_of(code, now)):  # as in SVC().fit(X, y)
-            if library_name(code, step.node, step.at) in methods.split():
-                own += [(step.at, step.node)] if isinstance(step.node, ast.Call) else []
-        return sorted(own, key=lambda pair: pair[0])
+        if name not in self._calls:
+            code = self.code
+            now = code.binding(name, code.here)
+            own = [
+                pair for pair in self._received.get(name, []) if code.binding(name, pair[0]) == now
+            ]
+            made = trail(code, now and value_of(code, now))  # as in SVC().fit(X, y)
+            own += [(at, node) for node, at, _ in made if isinstance(node, ast.Call)]
+            self._calls[name] = sorted(own, key=lambda pair: pair[0])
+        return [(at, call) for at, call in self._calls[name] if callee(call) in methods.split()]
 
-    def made_at(self, variable: Variable) -> int:
+    @cached_property
+    def _received(self) -> dict[str, list[Call]]:
+        """For each name, the calls of its methods that matter here."""
+        found = defaultdict(list)
+        for method in METHODS:
+            for at, call in self.code.calls.get(method, []):
+                found[name_of(receiver(call))].append((at, call))
+        return found
+
+    def _made_at(self, variable: Variable) -> int:
         """Where its object was made, which `model = model.to(device)` does not change."""
         code = self.code
         binding = code.binding(variable.name, code.here)
@@ -99,17 +115,15 @@ class Variables:
 
     def is_outdated(self, variable: Variable) -> bool:
         """Whether it belongs to an earlier model, or to a split of earlier data."""
-        code, kind = self.code, variable.role.kind
+        kind, split, _ = variable.role
         if kind in ("optimizer", "scheduler", "criterion", "scaler"):
-            events = self._models_made
+            events = ["model"]
         elif kind in RESULTS:
-            events = [*self._models_made, *(at for at, _ in code.calls.get("fit", []))]
-        elif kind in ("X", "y") and variable.role.split:
-            events = [v.at for v in self.visible if v.role == Role("X")]
+            events = ["model", "fit"]
         else:
-            return False
-        scope = code.scopes[variable.at]
-        return any(variable.at < at < code.here and code.scopes[at] == scope for at in events)
+            events = ["X"] if kind in ("X", "y") and split else []
+        scope = self.code.scopes[variable.at]
+        return any(variable.at < self._latest.get((event, scope), 0) for event in events)
 
     def _is_spent(self, variable: Variable, read: int) -> bool:
         """Whether it has done its job above, and the code below starts that job again."""
@@ -127,7 +141,7 @@ class Variables:
                 self._runs_below(at) for at, _ in code.calls.get("backward", [])
             )
         if role.kind == "device":
-            return not any(at < code.here for at in self.models_moved)
+            return self.first_move is None or self.first_move > code.here
         return role.kind in RESULTS or self._fits_again(name, read)
 
     def _fits_again(self, name: str, read: int) -> bool:
@@ -151,8 +165,15 @@ class Variables:
         return [variable for variable in found if variable.role.kind not in ("", "other")]
 
     @cached_property
-    def _models_made(self) -> list[int]:
-        return [self.made_at(v) for v in self.visible if v.role.kind in MODELS]
+    def _latest(self) -> dict[tuple[str, int], int]:
+        """For each scope, where above the cursor a model was last made or fitted, and X bound."""
+        code = self.code
+        events = [
+            *((self._made_at(v), "model") for v in self.visible if v.role.kind in MODELS),
+            *((v.at, "X") for v in self.visible if v.role == Role("X")),
+            *((at, "fit") for at, _ in code.calls.get("fit", [])),
+        ]
+        return {(event, code.scopes[at]): at for at, event in sorted(events) if at < code.here}
 
     @cached_property
     def _unbound(self) -> list[Variable]:

@@ -1,5 +1,7 @@
-"""Fits a block to the code around a cursor: its facts, its names, its imports, and what it lacks."""
+"""Fits a block to the code around a cursor: its facts, names and imports, and what it lacks."""
 
+import re
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain, count
@@ -13,7 +15,12 @@ from scaffold.fitting.surroundings import FACTS, Facts, Surroundings
 from scaffold.render.renderer import DEFINITION, Renderer
 from scaffold.render.snippet import Draft, Name, Snippet, draft_of, joined
 
+MAX_PLANS = 8
 SUPPLIER = "missing.py.jinja"
+NUMBER = re.compile(r"[\d._]+")
+KEYWORD = re.compile(r"(\w+)=$")
+RATES = ("lr", "max_lr", "learning_rate")
+"""The user's learning rate may be meant for another method, so each block decides for itself."""
 OTHER_NAMES = {
     "data": ["inputs", "features"],
     "targets": ["labels"],
@@ -39,6 +46,8 @@ class Plan(NamedTuple):
 
     draft: Draft
     imports: dict[str, Import]
+    facts: Facts
+    """Those that it was rendered from."""
 
 
 class Fitter:
@@ -46,9 +55,11 @@ class Fitter:
         self.renderer = renderer
         built_in = renderer.catalog.folders[0]
         self.supplier = Entry("missing", "block", built_in, built_in.root / SUPPLIER)
-        self.plan = lru_cache(maxsize=2048)(self._plan)
+        self._plans: dict[tuple[str, str], deque[Plan]] = defaultdict(
+            lambda: deque(maxlen=MAX_PLANS)
+        )
         self._draft = lru_cache(maxsize=2048)(draft_of)
-        _, usual = renderer.open_block(renderer.catalog.get("torch_imports", "block"), {})
+        usual = renderer.open_block(renderer.catalog.get("torch_imports", "block"), {}).imports
         self.usual_imports = {item.bound: item for item in [*usual, Import("", "numpy as np")]}
         """What a block may use without importing it."""
 
@@ -58,9 +69,16 @@ class Fitter:
         plan = self.plan(entry, around.facts(library))
         return _Fitting(self, around, library, plan).result(entry)
 
-    def _plan(self, entry: Entry, facts: Facts, missing: str = "") -> Plan:
-        snippet, imports = self.renderer.open_block(entry, dict(facts, missing=missing))
-        return Plan(self._draft(snippet), {item.bound: item for item in imports})
+    def plan(self, entry: Entry, facts: Facts, missing: str = "") -> Plan:
+        """Rendering is the slow part, so a plan is kept for as long as its facts hold."""
+        plans = self._plans[entry.name, missing]
+        for plan in plans:
+            if all(facts.get(name, "") == value for name, value in plan.facts.items()):
+                return plan
+        snippet, imports, asked = self.renderer.open_block(entry, {**facts, "missing": missing})
+        read = {name: facts.get(name, "") for name in asked}
+        plans.appendleft(Plan(self._draft(snippet), {item.bound: item for item in imports}, read))
+        return plans[0]
 
 
 class _Fitting:
@@ -79,7 +97,7 @@ class _Fitting:
         draft = self._plan.draft
         self._add(self._plan, is_supply=False)
         is_new_model = "model" in draft.defines and "model" not in draft.needs
-        if is_new_model and dict(self._around.facts(self._library)).get("unfitted"):
+        if is_new_model and self._around.facts(self._library).get("unfitted"):
             self._add(self._supply("fit"), is_supply=True)
         if not draft.parts:  # a block of nothing but imports
             reached = (self._around.imports.reach(i, n)[1] for n, i in self._plan.imports.items())
@@ -89,45 +107,61 @@ class _Fitting:
         return Fitted(Snippet(entry, pieces), self._imports, binds, tuple(self._missing))
 
     def _add(self, plan: Plan, is_supply: bool) -> None:
-        imports = self._fitter.usual_imports | plan.imports
-        for name in plan.draft.needs:
+        draft, imports = plan.draft, self._fitter.usual_imports | plan.imports
+        for name in draft.needs:
             if name not in imports and name not in self._names:
-                self._find(name)
+                self._find(name, draft)
         read = dict(self._names)
-        for name in plan.draft.defines:
-            is_updated = name in plan.draft.needs and not is_supply
-            self._names[name] = self._bind(name, plan.draft, read[name] if is_updated else None)
-
-        def written(word: Name) -> tuple[Found, str]:
-            if word.name in imports and not word.is_own:
-                text, needed = self._around.imports.reach(
-                    imports[word.name], word.name + word.attributes
-                )
-                self._imports.update(filter(None, [needed]))
-                return Found(text), ""
-            names = self._names if word.is_own else read
-            return names.get(word.name) or Found(word.name), word.attributes
+        for name in draft.defines:
+            is_updated = name in draft.needs and not is_supply
+            self._names[name] = self._bind(name, draft, read.get(name) if is_updated else None)
 
         pieces: list[str | Setting] = []
-        for stop, words in plan.draft.parts:
-            texts: list[str | Setting] = []
-            for word in words:
-                found, rest = written(word) if isinstance(word, Name) else (Found(word), "")
-                texts += [found.name if found.is_certain else Setting("name", found.name), rest]
+        for stop, words in draft.parts:
+            texts = [text for word in words for text in self._written(word, read, imports)]
+            if stop and (own := self._own_number(stop, pieces, draft)):
+                texts = [own]
             pieces += _as_stop(stop, words, texts) if stop else texts
         self._sections.append(pieces)
 
-    def _find(self, name: str) -> None:
-        code = self._around.code
-        if found := self._cast.find(name):
+    def _written(
+        self, word: str | Name, read: dict[str, Found], imports: dict[str, Import]
+    ) -> list[str | Setting]:
+        if isinstance(word, str):
+            return [word]
+        if word.name in imports and not word.is_own:
+            text, needed = self._around.imports.reach(
+                imports[word.name], word.name + word.attributes
+            )
+            self._imports.update(filter(None, [needed]))
+            return [text]
+        found = (self._names if word.is_own else read).get(word.name, Found(word.name))
+        return [found.name if found.is_certain else Setting("name", found.name), word.attributes]
+
+    def _own_number(self, stop: Setting, before: list[str | Setting], draft: Draft) -> str:
+        """The user's variable for a field such as `random_state=42`."""
+        if not NUMBER.fullmatch(stop.default) or stop.name in RATES:
+            return ""
+        numbers = self._around.hyperparameters
+        keyword = KEYWORD.search(before[-1]) if before and isinstance(before[-1], str) else None
+        if not keyword:
+            return ""
+        defaults = (part.stop for part in draft.parts if part.stop)
+        is_first = stop == next(other for other in defaults if NUMBER.fullmatch(other.default))
+        tried = numbers.tried if is_first and "model" in draft.defines else ""
+        return numbers.named(stop.name, keyword[1]) or tried
+
+    def _find(self, name: str, draft: Draft) -> None:
+        cast, code = self._cast, self._around.code
+        is_for_model = "model" in draft.needs and name in ALL_ROLES
+        if found := cast.as_the_model_sees(name) if is_for_model else cast.find(name):
             self._names[name] = found
         elif name not in ALL_ROLES and code.binding(name, code.here):
             self._names[name] = Found(name)
         else:
             self._missing.append(name)
-            self._names[name] = Found(self._cast.wanted(name) or name, is_certain=False)
+            self._names[name] = Found(cast.wanted(name) or name, is_certain=False)
             if (supply := self._supply(name)).draft.parts:
-                del self._names[name]
                 self._add(supply, is_supply=True)
 
     def _supply(self, name: str) -> Plan:
@@ -139,22 +173,20 @@ class _Fitting:
         wanted = self._cast.wanted(name)
         if wanted and wanted not in in_use:
             return Found(wanted)
-        if updated and updated.name.isidentifier() or updated and "self." in updated.name:
+        if updated and not updated.name.endswith(")"):
             return updated
-        numbered = (f"{name}_{number}" for number in count(2))
-        others = {*in_use, *draft.defines} - {name} | ({name} & in_use)
-        for free in chain([name, *OTHER_NAMES.get(name, [])], numbered):
-            if free not in others and not self._cast.is_taken(free):
-                return Found(free, is_certain=free == name or name not in ALL_ROLES)
-        raise AssertionError
+        in_use |= {*draft.defines} - {name}
+        names = chain([name, *OTHER_NAMES.get(name, [])], (f"{name}_{n}" for n in count(2)))
+        free = next(n for n in names if n not in in_use and not self._cast.is_taken(n))
+        return Found(free, is_certain=free == name or name not in ALL_ROLES)
 
 
 def _as_stop(
     stop: Setting, words: tuple[str | Name, ...], texts: list[str | Setting]
 ) -> list[str | Setting]:
     """A field stays a tab stop, unless it is only a role. Tab stops cannot be nested."""
-    if len(words) == 1 and isinstance(words[0], Name) and words[0].name in ALL_ROLES:
-        if not words[0].attributes:
+    match words:
+        case [Name(name, "")] if name in ALL_ROLES:
             return texts
     text = "".join(piece if isinstance(piece, str) else piece.default for piece in texts)
     return [stop if text == stop.default else stop._replace(default=text, choices=())]

@@ -69,6 +69,7 @@ Event = tuple[str, ast.stmt | ast.expr | ast.alias, bool, bool]
 
 def _events(nodes: Iterable[ast.AST], local: frozenset[str], is_later: bool) -> Iterator[Event]:
     for node in nodes:
+        own: list[Event]
         if isinstance(node, ast.Name):
             own = [(node.id, node, isinstance(node.ctx, ast.Store), is_later)]
         elif isinstance(node, ast.alias):

@@ -34,6 +34,13 @@ class Script(NamedTuple):
         return _join([body for _, body in self.bodies], self.imports) + "\n"
 
 
+class OpenBlock(NamedTuple):
+    snippet: Snippet
+    imports: set[Import]
+    asked: set[str]
+    """The facts that it depends on."""
+
+
 class Renderer:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
@@ -46,13 +53,13 @@ class Renderer:
         snippet = job.snippet(entry, _join([job.block(entry, {})], job.imports))
         return snippet if entry.header.get("file_template") else with_role_stops(snippet)
 
-    def open_block(self, entry: Entry, facts: Mapping[str, Any]) -> tuple[Snippet, set[Import]]:
+    def open_block(self, entry: Entry, facts: Mapping[str, Any]) -> OpenBlock:
         """A block as the facts of a user's file make it, with its fields open and imports apart."""
         job = _Job(self.catalog, self._language, keep_fields=True, facts=facts)
         body = job.block(entry, {})
         for item in [item for item in job.imports if MARK in item.name]:
-            body = job.settle_import(item, body, facts.get("imported", ()))
-        return job.snippet(entry, body), job.imports
+            body = job.settle_import(item, body, job.facts.known["imported"])
+        return OpenBlock(job.snippet(entry, body), job.imports, job.facts.known.asked)
 
     def script(self, names: Sequence[str], typed: Mapping[str, str] | None = None) -> str:
         """Blocks as one Python script. Each `--set` pair goes to every block that has its key."""

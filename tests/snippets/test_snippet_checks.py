@@ -55,8 +55,9 @@ def test_every_check_fails_when_its_snippet_is_left_out():
 def test_mixed_precision_suits_the_gpu(capability, dtype):
     cuda = SimpleNamespace(get_device_capability=lambda device: capability)
     torch = SimpleNamespace(cuda=cuda, float16="float16", bfloat16="bfloat16")
-    space = {"torch": torch, "device": SimpleNamespace(type="cuda")}
-    exec(Renderer(Catalog()).script(["torch_amp"]).partition("scaler =")[0], space)
+    torch.device = lambda name: SimpleNamespace(type=name)
+    space = {"torch": torch, "device": "cuda"}
+    exec(Renderer(Catalog()).script(["torch_amp"]).partition("grad_scaler =")[0], space)
     assert space["dtype"] == dtype
 
 

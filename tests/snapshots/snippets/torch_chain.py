@@ -86,8 +86,8 @@ def check_accuracy(loader, model):
         for data, targets in loader:
             data, targets = data.to(device), targets.to(device)
             predictions = model(data).argmax(dim=1)
-            correct += (predictions == targets).sum().item()
-            total += len(targets)
+            correct += (predictions.reshape_as(targets) == targets).sum().item()
+            total += targets.numel()
     model.train(was_training)
     return correct / total
 
