@@ -39,7 +39,7 @@ KINDS = {
     "learning_rate": r"((base|init|initial) )?(lr|learn(ing)? ?rate|l r(ate)?|eta)",
     "batch_size": r"batch size|bs|batch",
     "num_classes": r"(num )?(of )?class(es)?( num)?|(num )?out(put)?s?( size| x)?",
-    "input_size": r"(in|x)( x)? size|size in|(num|in) x|(num|d) in",
+    "input_size": r"(in|x)( x)? size|size in|(num|d|in|x)( (in|x))+",
     "mean_loss": r"(epochs|mean|avg|average) loss|loss (epochs|mean|avg)",
     "summed_loss": r"(num|running|sum) loss",  # as in total_loss
     "losses": r"((all|epochs|mean|avg) )?(losses|loss (list|history|hist|values|vals|arr|log))",
