@@ -53,17 +53,23 @@ def insert(page, typed, name, sign):
 
 def photograph(page, path):
     """The optimizer just inserted, and the loop being chosen, with its preview."""
-    page.set_viewport_size({"width": 1250, "height": 800})
+    page.set_viewport_size({"width": 1250, "height": 1000})
     suggest(page, "torch_", "torch_train")
     page.keyboard.press("Control+Space")
     page.locator(".suggest-details", has_text="trainloader").wait_for()
     page.wait_for_timeout(1500)  # colours arrive a moment after the text
-    page.locator(".part.editor").screenshot(path=path)
+    page.locator(".suggest-details-container .monaco-sash.vertical:not(.disabled)").first.hover()
+    page.mouse.down()
+    page.mouse.move(1225, 600, steps=5)  # widens the preview
+    page.mouse.up()
+    page.wait_for_timeout(1000)
+    page.screenshot(path=path, clip=page.locator(".part.editor").bounding_box() | {"height": 850})
     page.keyboard.press("Control+Backspace")
 
 
 def test_blocks_typed_in_a_file_fit_and_train(install, tmp_path):
-    file = make_tree(tmp_path, {"train.py": THEIR_CODE}) / "train.py"
+    code = THEIR_CODE.replace("  # 🎲", "")  # the browser may have no font for it
+    file = make_tree(tmp_path, {"train.py": code}) / "train.py"
     with editing(file, install()) as page:
         message(page, "broken.py.jinja").wait_for()
         page.keyboard.press("Escape")
@@ -91,10 +97,9 @@ def test_blocks_typed_in_a_notebook_fit_its_cells_and_train(install, tmp_path):
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), file)
     with editing(file, install()) as page:
         message(page, "broken.py.jinja").wait_for()
-        page.locator(".code-cell-row .view-lines").last.click()
         insert(page, "torch_adam", "torch_adam", "net.parameters()")
         new_line(page)
-        insert(page, "torch_train", "torch_train", "backward()")
+        insert(page, "torch_train", "torch_train", "num_epochs")  # the rest is out of sight
         page.keyboard.press("Control+s")
         eventually(lambda: "backward()" in file.read_text())
     first, _, last = ("".join(cell["source"]) for cell in json.loads(file.read_text())["cells"])
@@ -105,7 +110,7 @@ def test_blocks_typed_in_a_notebook_fit_its_cells_and_train(install, tmp_path):
 def test_a_projects_plain_snippets_never_show_beside_ours(install, cli, tmp_path):
     project = make_tree(tmp_path / "project", {"train.py": THEIR_CODE})
     cli("install", "--workspace", project)
-    with editing(project / "train.py", install(), folder=project) as page:
+    with editing(project / "train.py", install()) as page:
         message(page, "broken.py.jinja").wait_for()
         page.keyboard.press("Control+End")
         assert suggest(page, "torch_adam", "torch_adam").count("torch_adam") == 1
