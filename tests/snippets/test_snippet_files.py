@@ -13,7 +13,7 @@ INTRODUCTION = """\
 
 Type a name in a Python file, or print its code with `scaffold show NAME`. The code below has each
 tab stop's default. PyTorch snippets rely on `torch_imports`; scikit-learn snippets bring their own
-imports. [Snippets](snippets.md) explains how to install them.
+imports. [Editors](editors.md) explains how to install them.
 
 This page is generated from the catalog by `pytest tests/snippets --snapshot-update`.
 """
