@@ -1,6 +1,5 @@
 """What the language server and the magic offer: blocks that are fitted to a cursor."""
 
-import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from scaffold.fitting.undefined import places_to_define, undefined_names
 from scaffold.render import Renderer, Snippet
 from scaffold.render.fitter import Fitted, Fitter
 from scaffold.render.imports import format_imports
-from scaffold.render.snippet import joined
+from scaffold.render.snippet import indented_with, joined
 
 MAX_FIXES = 3
 
@@ -190,7 +189,5 @@ def _as_insertions(fitted: Fitted, around: Surroundings) -> list[Insertion]:
 
 
 def _indented(snippet: Snippet, line: int, margin: str) -> Insertion:
-    text = snippet.text()
-    if "\t" in margin:
-        text = re.sub(r"(?m)^(    )+", lambda indent: "\t" * (len(indent[0]) // 4), text)
+    text = indented_with("\t" if "\t" in margin else "    ", snippet.text())
     return Insertion(line, textwrap.indent(text, margin) + "\n")

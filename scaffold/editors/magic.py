@@ -13,6 +13,7 @@ from scaffold.catalog import Catalog
 from scaffold.editors.assistant import Assistant
 from scaffold.errors import ScaffoldError
 from scaffold.fitting import Cursor
+from scaffold.fitting.lines import NEWLINE
 
 CALL = "get_ipython().run_line_magic('snippet',"
 """How a line with the magic starts, once IPython has turned it into Python."""
@@ -59,7 +60,7 @@ class SnippetMagic:
 
     def _find_line(self, cell: str, above: list[str]) -> Cursor | None:
         """The cell with the magic's first line emptied, and the cursor there."""
-        lines = re.split(r"\r\n|\r|\n", cell)
+        lines = NEWLINE.split(cell)
         for number, line in enumerate(lines):
             found = re.match(r"(\s*)%?snippet\s", line)
             so_far = "\n".join(lines[: number + 1])

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from scaffold.catalog import Catalog
 from scaffold.render import Renderer, Snippet
+from scaffold.render.snippet import indented_with
 
 FILE_NAME = "scaffold.code-snippets"
 CHECKSUM = re.compile(rb'(?<="checksum": ")\w*(?="\s*\}\s*\}\s*\Z)')
@@ -29,8 +30,7 @@ def snippet_body(snippet: Snippet, *, menus: bool = True) -> list[str]:
         else:
             text += f"${{{number}:{_escape(piece.default)}}}"
         seen.add(piece)
-    tabbed = re.sub(r"(?m)^(    )+", lambda indent: "\t" * (len(indent[0]) // 4), text)
-    return tabbed.split("\n")
+    return indented_with("\t", text).split("\n")
 
 
 def snippets_file(snippets: Iterable[Snippet], *, menus: bool = True) -> str:

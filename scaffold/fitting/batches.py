@@ -10,7 +10,11 @@ from scaffold.fitting.origins import MAX_STEPS, Value, trail
 from scaffold.fitting.syntax import callee, name_of, receiver
 from scaffold.fitting.variables import MODELS
 
-IMAGE_SIZES = {r"\w*MNIST": (1, 28), r"CIFAR\d+|SVHN": (3, 32), "ImageFolder|ToTensor": (3, 0)}
+IMAGE_SIZES = {
+    r"(?i).*mnist.*": (1, 28),
+    r"(?i).*cifar.*|SVHN": (3, 32),
+    "ImageFolder|ToTensor": (3, 0),
+}
 """Channels and pixels along a side, for what gives images."""
 FLOAT32 = re.compile(
     r"float32|\.float\(|FloatTensor|ToTensor|torch\.(float\b|Tensor\(|rand|linspace|normal)"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from scaffold.fitting.origins import Value, trail
 from scaffold.fitting.roles import DATA, GUESSED
 from scaffold.fitting.roles_of_blocks import ALL_ROLES, NUMBERS
-from scaffold.fitting.spelling import spelled_split, stem_of, words_of
+from scaffold.fitting.spelling import spelled_kind, spelled_split, stem_of, words_of
 from scaffold.fitting.splits import Splits
 from scaffold.fitting.syntax import callee, name_of, receiver
 from scaffold.fitting.variables import MODELS, Variable, Variables
@@ -33,6 +33,9 @@ class Cast:
         self.library, self._predicts = library, predicts
         self._visible = self._by_kind(variables.visible)
         self._expected = self._by_kind(variables.expected)
+        if library == "torch" and "model" not in self._expected:  # a network may have a `fit` too
+            named = (v for v in variables.expected if spelled_kind(v.name) == "model")
+            self._expected["model"] = [v for v in named if v.role.kind == "estimator"]
         self.splits = Splits(self._visible, self._expected, library)
         # Every block asks the same questions.
         self.find, self.is_taken = cache(self._find), cache(self._is_taken)
@@ -67,8 +70,7 @@ class Cast:
         clues = set(words_of(self.wanted("y_pred"))) - {"model"} if self._predicts else set()
 
         def likelihood(model: Variable) -> tuple[bool, bool, bool, int, int]:
-            is_local = code.scopes[model.at] == code.scopes[code.here]
-            is_local |= model.at == code.scopes[code.here]  # a parameter
+            is_local = self.variables.is_local(model)
             is_asked = bool(calls(model.name, "predict score"))
             is_due = is_asked and not calls(model.name, "fit") and not self._predicts
             is_named = not clues.isdisjoint(words_of(model.name))  # tree_pred is the tree's
@@ -125,8 +127,12 @@ class Cast:
     def _choose(self, role: str, found: list[Variable], is_exact: bool) -> Found:
         if role in NUMBERS:  # the usual name wins over one such as `lr_decay_epochs`
             found.sort(key=lambda variable: variable.name == role)
-        elif found[0].role.kind in ("X", "y", "data") and len(found) > 1 and self._shown:
-            found.sort(key=self._likeness)
+        elif found[0].role.kind in ("X", "y", "data") and len(found) > 1:
+            if self._shown and ALL_ROLES[role][1]:
+                found.sort(key=self._likeness)
+            if not ALL_ROLES[role][1]:  # `y_train_cls` below is made from `y_cls`
+                stems = {stem_of(v.name) for v in self._expected.get(found[0].role.kind, [])}
+                found.sort(key=lambda variable: stem_of(variable.name) in stems - {"x", "y"})
         best = found[-1]
         rivals = [other for other in found[:-1] if other.role.strength >= best.role.strength]
         return Found(best.name, is_exact and not rivals and best.role.strength != GUESSED)
@@ -151,8 +157,11 @@ class Cast:
 
     @cached_property
     def _claimed(self) -> set[str]:
-        """Names that the code below expects in some role."""
-        return {variable.name for variable in self.variables.expected if variable.role.kind}
+        """Names that the code below expects, where a block's namesake would mean something else."""
+        expected = ((name, role.kind) for name, role, _ in self.variables.expected if role.kind)
+        return {
+            name for name, kind in expected if kind != spelled_kind(name) or kind == "summed_loss"
+        }
 
     @cached_property
     def _shown(self) -> list[Value]:

@@ -71,7 +71,9 @@ def _clues(
     node: ast.stmt, calls: Sequence[tuple[str, ast.Call]]
 ) -> Iterator[tuple[ast.expr | None, str]]:
     for word, call in calls:
-        if word in RECEIVERS:
+        if word == "train" and (call.args or call.keywords):
+            pass  # a trainer's method, and not a network's mode
+        elif word in RECEIVERS:
             yield receiver(call), RECEIVERS[word]
         elif word == "fit":
             yield receiver(call), "estimator" if len(call.args) > 1 else "scaler"

@@ -93,7 +93,7 @@ class Code:
         scope, root = self.scopes[at], root_of(name)
         while scope != MODULE and (scope, root) not in self._scoped:
             scope = self.scopes[scope]
-            if self._is_class(scope):  # a method does not see its class's names
+            if self.is_class(scope):  # a method does not see its class's names
                 scope = self.scopes[scope]
         return scope
 
@@ -114,7 +114,7 @@ class Code:
     def callers(self, function: int) -> list[Call]:
         """The calls of a function, or those of its class if it is `__init__`."""
         name = getattr(self.statements[function].node, "name", "")
-        if self._is_class(self.scopes[function]):
+        if self.is_class(self.scopes[function]):
             if name == "__init__":
                 return self.callers(self.scopes[function])
             calls = self.calls.get(name, [])[:MAX_METHOD_CALLS]
@@ -126,7 +126,7 @@ class Code:
     def _calls_by_definition(self, name: str) -> dict[int, list[Call]]:
         """A name may be defined again, as in a notebook. A call means the last before it."""
         definitions = [b.at for b in self.bindings.get(name, []) if b.bind.how == "definition"]
-        definitions = [at for at in definitions if not self._is_class(self.scopes[at])]
+        definitions = [at for at in definitions if not self.is_class(self.scopes[at])]
         found = defaultdict(list)
         for at, call in self.calls.get(name, []) if definitions else []:
             if isinstance(call.func, ast.Name):  # `model.train()` is no call of `def train`
@@ -139,11 +139,11 @@ class Code:
         calls = [] if function == MODULE else self.callers(function)
         return next((at for at, _ in calls if self.scopes[at] == scope), len(self.lines))
 
-    def _is_class(self, scope: int) -> bool:
+    def is_class(self, scope: int) -> bool:
         return scope != MODULE and isinstance(self.statements[scope].node, ast.ClassDef)
 
     def _class_around(self, at: int) -> int:
-        return next(filter(self._is_class, self.enclosing(at)), MODULE)
+        return next(filter(self.is_class, self.enclosing(at)), MODULE)
 
     def _starts_statement(self) -> bool:
         if self.here == self.first:

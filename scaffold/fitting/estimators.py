@@ -12,6 +12,9 @@ from scaffold.fitting.task import kind_named, task_kind
 FITTED_ATTRIBUTE = re.compile(r"(?!classes_|n_features_in_|feature_names_in_)[a-z]\w*_")
 """A pipeline passes on only the three that are left out here."""
 MAX_PREFIX = 200
+TAKES_AN_ESTIMATOR = re.compile(
+    r"\w+SearchCV|\w*[pP]ipeline|plot_tree|export_\w+|RFE(CV)?|SelectFromModel"
+)
 PREPARES = re.compile(r"(fit_)?transform|scale|normalize")
 
 
@@ -62,10 +65,10 @@ def _estimator(cast: Cast) -> tuple[str, str]:
 
 def _is_prepared(cast: Cast) -> bool:
     """Whether the features are scaled already, or may be sparse, which a scaler refuses."""
-    name = cast.name("X_train")
-    steps = trail(cast.code, cast.variables.value(name)) if name else []
+    names = filter(None, [cast.name("X_train"), cast.name("X")])
+    steps = (step for name in names for step in trail(cast.code, cast.variables.value(name)))
     is_transformed = any(PREPARES.fullmatch(callee(step.node)) for step in steps)
-    return is_transformed or any(re.search("Vectorizer|Scaler", word) for word in cast.code.calls)
+    return is_transformed or any(word.endswith("Vectorizer") for word in cast.code.calls)
 
 
 def _reads_attributes(cast: Cast) -> bool:
@@ -73,11 +76,5 @@ def _reads_attributes(cast: Cast) -> bool:
     model, code = cast.wanted("model"), cast.code
     attributes = (name.partition(".") for name in code.reads)
     is_read = any(own == model and FITTED_ATTRIBUTE.fullmatch(rest) for own, _, rest in attributes)
-    passed_on = (
-        call.args[0]
-        for word, calls in code.calls.items()
-        if re.fullmatch(r"\w+SearchCV|plot_tree|export_\w+|RFE(CV)?|SelectFromModel", word)
-        for _, call in calls
-        if call.args
-    )
-    return is_read or any(isinstance(node, ast.Name) and node.id == model for node in passed_on)
+    uses = (word for at in code.reads.get(model, []) for word, _ in code.statements[at].calls)
+    return is_read or any(TAKES_AN_ESTIMATOR.fullmatch(word) for word in uses)

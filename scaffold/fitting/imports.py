@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections.abc import Callable
 from functools import cache, cached_property
 from itertools import count
 from typing import NamedTuple
@@ -33,8 +32,9 @@ class Import(NamedTuple):
 
 
 class Imports:
-    def __init__(self, code: Code, is_taken: Callable[[str], bool]) -> None:
-        self._code, self._is_taken = code, is_taken
+    def __init__(self, code: Code, claimed: set[str]) -> None:
+        """`claimed` has the names that the code below expects for variables."""
+        self._code, self._claimed = code, claimed
         self._names: dict[str, str] = {}
         """The user's name for each thing that is imported at the cursor."""
         self._has_aliases = False
@@ -95,12 +95,12 @@ class Imports:
         code = self._code
         scopes = (MODULE, code.scopes[code.here])
         own = [b for b in code.bindings.get(name, []) if b.scope in scopes]
-        return any(b.bind.path != path for b in own) or (not own and self._is_taken(name))
+        return any(b.bind.path != path for b in own) or name in self._claimed
 
     def _name_for(self, path: list[str]) -> str:
         if name := self._names.get(".".join(path)):
             return name
-        if ".".join([*path[:-1], "*"]) in self._names and not self._is_taken(path[-1]):
+        if ".".join([*path[:-1], "*"]) in self._names and not self._is_blocked(path[-1], ""):
             return path[-1]
         # tqdm.auto.tqdm does as well as tqdm.tqdm.
         binding = self._code.binding(path[-1], self._code.here)
@@ -113,5 +113,5 @@ class Imports:
         if path[0] != "torch" or length > 1:
             return is_own_module and (length > 1 or path[0] != "sklearn") or long in reads
         has_short_names = any(known.startswith("torch.") for known in self._names)
-        is_habit = "torch.nn" in reads and not has_short_names
+        is_habit = "torch.nn" in reads and not has_short_names and is_own_module
         return is_habit or (long if is_own_module else long.rpartition(".")[0]) in reads

@@ -8,7 +8,7 @@ from functools import cached_property
 from scaffold.fitting.cast import Cast
 from scaffold.fitting.code import Binding
 from scaffold.fitting.origins import Value, definition, number, origin, returned
-from scaffold.fitting.roles import WELL_KNOWN
+from scaffold.fitting.roles import WELL_KNOWN, is_network_class
 from scaffold.fitting.spelling import meaning_of, spelled_kind
 from scaffold.fitting.syntax import argument, callee, name_of
 
@@ -18,6 +18,8 @@ OUTPUTS = {
     "logsoftmax": "log probabilities",
     "linear": "logits",
 }
+USUAL = {r"num_?layers|n_?layers": "1", r"hid|^h\d?$|units|neurons": "64", r"drop|^p$": "0.2"}
+"""Values for the parameters of a network that the file has no variable for."""
 RESHAPES = re.compile(r"view|reshape|[fF]latten|squeeze|permute|transpose")
 
 
@@ -31,7 +33,12 @@ class Network:
         self._made: Value | None = None
         self.definition: Binding | None = None
         """Its class, or the function that builds it."""
-        if cast.model and not cast.wanted("model"):
+        if cast.name("model") == "self":
+            classes = (b for bindings in cast.code.bindings.values() for b in bindings)
+            around = set(cast.code.enclosing(cast.code.here))
+            own = (b for b in classes if b.at in around and is_network_class(b.bind.value))
+            self.definition = next(own)
+        elif cast.model and not cast.wanted("model"):
             self._made = origin(cast.code, cast.variables.value(cast.model.name))
             self.definition = definition(cast.code, self._made.node, self._made.at)
         else:
@@ -72,6 +79,8 @@ class Network:
     @property
     def takes_rows(self) -> bool:
         """Whether it starts with a linear layer, and does not flatten its input itself."""
+        if self._made and not self.definition and callee(self._made.node).upper().endswith("MLP"):
+            return True  # its class is in another file
         has_other_start = self.has(r"Conv\w+|RNN|LSTM|GRU|Embedding\w*")
         return self.has("Linear") and not has_other_start and not self.has(RESHAPES.pattern)
 
@@ -116,8 +125,9 @@ class Network:
         for name, is_required in self._parameters():
             value = self._variable_for(name)
             if not value and is_required:
-                is_hidden = re.search(r"(?i)hid|^h\d?$", name)
-                value = guesses.get(spelled_kind(name)) or ("64" if is_hidden else name)
+                usual = (value for word, value in USUAL.items() if re.search(word, name.lower()))
+                kind = "channels" if "channel" in name and "out" not in name else spelled_kind(name)
+                value = guesses.get(kind) or next(usual, name)
             if value:
                 given.append(f"{name}={value}" if by_keyword else value)
             by_keyword |= not value
@@ -149,8 +159,7 @@ class Network:
             made = result and origin(self._code, result)
             is_own = made and self._code.scopes[made.at] == binding.at
             return bool(is_own and self._cast.variables.roles.of_value(made).kind == "network")
-        bases = " ".join(map(name_of, node.bases)) if isinstance(node, ast.ClassDef) else ""
-        return bool(re.search("Module|Sequential", bases)) and "Loss" not in binding.bind.name
+        return is_network_class(node)
 
     def _method(self, owner: Binding, name: str) -> int | None:
         methods = self._code.bindings.get(name, [])

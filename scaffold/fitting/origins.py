@@ -17,6 +17,7 @@ CONVERTS_RECEIVER = re.compile(
     r"to|cuda|cpu|float|double|long|int|type|astype|view|reshape|(un)?squeeze|flatten|ravel|permute"
     r"|contiguous|copy|clone|detach|numpy|to_numpy|toarray|fillna|map|replace|fit|train|eval|apply"
 )
+CONVERTS = re.compile(f"{CONVERTS_ARGUMENT.pattern}|{CONVERTS_RECEIVER.pattern}|predict")
 LIBRARIES = ("torch", "np", "numpy", "pd", "F")
 
 
@@ -60,8 +61,13 @@ def value_of(code: Code, binding: Binding) -> Value | None:
 
 
 def definition(code: Code, call: ast.AST, at: int) -> Binding | None:
-    """The user's own function or class that is called."""
-    binding = code.binding(name_of(call.func), at) if isinstance(call, ast.Call) else None
+    """The user's own function, class or method that is called."""
+    if not isinstance(call, ast.Call):
+        return None
+    binding = code.binding(name_of(call.func), at)
+    if not binding and receiver(call) and not CONVERTS.fullmatch(callee(call)):
+        methods = [b for b in code.bindings.get(callee(call), []) if code.is_class(b.scope)]
+        binding = methods[0] if len(methods) == 1 else None
     return binding if binding and binding.bind.how == "definition" else None
 
 

@@ -96,11 +96,18 @@ class Roles:
         used = self._used(name, at, spelled)
         if binding and binding.bind.how == "definition":
             return Role("criterion" if "criterion" in (used.kind, spelled) else "other")
-        if binding and WELL_KNOWN.match(binding.bind.path):
+        path = binding.bind.path if binding else ""
+        if path and (WELL_KNOWN.match(path) or spelled == "model" and not used.kind):
             return Role("other")
-        if used.kind == "network":  # nothing else has parameters, and modes to train and evaluate
-            return used
         made = self.of_value(value_of(self._code, binding)) if binding else Role()
+        if "." in name and self.of(name.rpartition(".")[0], at).kind == "network":
+            return Role("other")  # a layer, such as model.fc
+        if used.kind == "network" and made.kind != "other":  # nothing else has parameters
+            return used
+        if binding and binding.bind.how != "parameter" and used.kind in ("X", "y"):
+            used = Role(used.kind)  # fitting on some rows does not make a training set of them
+        elif used.kind == "y" and spelled != "y" and self._is_compared(name):
+            return Role("pred")  # people swap the arguments of a metric
         if role := _by_making(name, made, used):
             return role
         is_vague = spelled in ("", "data", "model", "losses", "table", *METRICS)
@@ -113,6 +120,10 @@ class Roles:
             is_plain = spelled not in ("X", "y") or stem_of(name) in ("x", "y")
             return Role(spelled, split or made.split or used.split, SURE if is_plain else LIKELY)
         return Role() if made.kind == "list" else made._replace(split=split or made.split)
+
+    def _is_compared(self, name: str) -> bool:
+        statements = (self._code.statements[at] for at, _ in self._code.clues.get(name, []))
+        return any(role == "pred" for statement in statements for _, role in statement.clues)
 
     def _used(self, name: str, at: int, spelled: str) -> Role:
         """Of several clues, one that agrees with the spelling wins, and else the first."""
@@ -155,7 +166,7 @@ class Roles:
                 return Role("constant")
             case ast.List([]):
                 return Role("list")
-            case ast.List([ast.Constant(str()), *_]) | ast.Dict() | ast.Lambda():
+            case ast.List([ast.Constant(str()), *_]) | ast.Dict() | ast.DictComp() | ast.Lambda():
                 return Role("other")
             case ast.Attribute(_, "data" | "target" as part):
                 return Role("X" if part == "data" else "y", strength=GUESSED)
@@ -198,18 +209,20 @@ class Roles:
             whole = self.of_value(Value(call.func.value, at))
             return whole if whole.kind in ("X", "y", "table") else Role()
         made = MAKER.fullmatch(word)
-        if not made:
-            return None
+        if not made:  # a class from another file may tell by its name
+            is_model = word[:1].isupper() and spelled_kind(word) == "model"
+            return Role("model", strength=LIKELY) if is_model else None
         kind = str(made.lastgroup)
         return Role(kind, self._split_of(call, at, item) if kind in DATA else "")
 
     def _instance(self, definition: ast.ClassDef, call: ast.Call, at: int) -> Role:
-        bases = " ".join(name_of(base) for base in definition.bases)
         if "Loss" in definition.name:
             return Role("criterion")
-        if "Dataset" in bases + definition.name:
+        if "Dataset" in " ".join([definition.name, *map(name_of, definition.bases)]):
             return Role("set", self._split_of(call, at, None))
-        return Role("network") if re.search("Module|Sequential", bases) else Role()
+        if is_network_class(definition):
+            return Role("network")
+        return Role("other") if "Trainer" in definition.name else Role()
 
     def _split_of(self, call: ast.Call, at: int, item: int | None) -> str:
         """Which rows a dataset, a loader or a prediction is of."""
@@ -238,6 +251,12 @@ def _by_making(name: str, made: Role, used: Role) -> Role | None:
     if made.kind and made.strength == SURE:
         return Role(made.kind, split or (used.split if used.kind == made.kind else ""))
     return None
+
+
+def is_network_class(node: ast.AST | None) -> bool:
+    if not isinstance(node, ast.ClassDef) or "Loss" in node.name:
+        return False
+    return any(name_of(base).endswith(("Module", "Sequential")) for base in node.bases)
 
 
 def kind_made_by(node: ast.AST) -> str:

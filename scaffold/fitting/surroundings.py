@@ -25,7 +25,7 @@ class Surroundings:
 
     @cached_property
     def imports(self) -> Imports:
-        return Imports(self.code, self.cast(self.library).is_taken)
+        return Imports(self.code, {v.name for v in self.variables.expected if v.role.kind})
 
     @cached_property
     def library(self) -> str:
@@ -45,13 +45,21 @@ class Surroundings:
             self._facts[library] = {
                 "library": library,
                 "has": tuple(role for role in ALL_ROLES if cast.find(role)),
-                "wants": tuple(role for role in ALL_ROLES if cast.wanted(role)),
+                "wants": _wants(cast),
                 "held_out": cast.splits.held_out,
                 "validation": cast.splits.has_both,
                 "imported": self.imports.names,
                 **FACTS[library](cast),
             }
         return self._facts[library]
+
+
+def _wants(cast: Cast) -> tuple[str, ...]:
+    """The roles that the code below expects. One loader cannot be for validation and testing."""
+    roles = [role for role in ALL_ROLES if cast.wanted(role)]
+    if cast.wanted("val_loader") and cast.wanted("val_loader") == cast.wanted("test_loader"):
+        roles.remove("val_loader" if cast.splits.held_out else "test_loader")
+    return tuple(roles)
 
 
 def read_surroundings(cursor: Cursor, margin: str) -> Surroundings | None:

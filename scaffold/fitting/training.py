@@ -47,6 +47,7 @@ def training_facts(cast: Cast) -> dict[str, object]:
     }
     tensors = [f"{kind}_{split}" for kind in dtypes for split in ("train", "val", "test")]
     whole = {role: batches.tensor(role, dtypes[role[0]]) for role in tensors}
+    has_batches = cast.find("train_loader") or cast.find("batch_size")
     scheduler = _maker(cast, "scheduler")
     return {
         "loss": loss,
@@ -56,13 +57,14 @@ def training_facts(cast: Cast) -> dict[str, object]:
         "inputs": batches.inputs,
         "targets": targets,
         **whole,
-        "whole": bool(whole["X_train"] and whole["y_train"] and not cast.find("train_loader")),
+        "whole": bool(whole["X_train"] and whole["y_train"] and not has_batches),
         **_evaluated(cast, whole),
         "in_epoch": _is_in_epoch(code, code.here),
         "trained": any(at < code.here for at, _ in code.calls.get("backward", [])),
         "schedule": scheduler and SCHEDULES.get(scheduler, "epoch"),
         "resumes": bool(code.binding("start_epoch", code.here)),
         "progress": bool(code.binding("tqdm", code.here)),
+        "drop_last": _needs_whole_batches(cast),
         "percent": _is_percentage(cast),
         "transforms": True,
         "head": network.head,
@@ -131,6 +133,19 @@ def _is_about_classes(cast: Cast) -> bool:
     return task_kind(cast) == "Classifier"
 
 
+def _needs_whole_batches(cast: Cast) -> str:
+    """In which loaders a smaller last batch would fail: all, those for training, or none."""
+    code = cast.code
+    size = cast.name("batch_size")
+    for at in code.reads.get(size, []):
+        is_in_forward = any(
+            code.lines[h].code.startswith("def forward") for h in code.enclosing(at)
+        )
+        if is_in_forward and code.same_variable(size, at, code.here):
+            return "all"
+    return "train" if "BatchNorm1d" in code.calls else ""
+
+
 def _is_percentage(cast: Cast) -> bool:
     """Whether the code below prints the accuracy that it expects before a % sign, as it is."""
     name = cast.wanted("accuracy")
@@ -188,6 +203,9 @@ def _creation_facts(
         if not one_output:
             is_classes = _is_about_classes(cast)
             guesses["num_classes"] = "len(np.unique(y_train))" if is_classes else "1"
+    elif cast.find("train_set"):
+        guesses["input_size"] = "train_set[0][0].numel()"
+    guesses["channels"] = str(channels or 1)
     facts: dict[str, str | None] = {f"guessed_{kind}": value for kind, value in guesses.items()}
     if batches.images:
         facts |= {"data": "images", "channels": str(channels), "row_size": str(side or "")}

@@ -2,18 +2,19 @@
 
 import ast
 import builtins
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import starmap
+from operator import attrgetter
 from typing import NamedTuple
 
 from scaffold.fitting.code import MODULE, Call, Code
-from scaffold.fitting.origins import Value, flags, library_name, trail, value_of
-from scaffold.fitting.roles import GUESSED, Role, Roles
-from scaffold.fitting.roles_of_blocks import METRICS, NUMBERS, OBJECTS
-from scaffold.fitting.spelling import spelled_kind, spelled_split
+from scaffold.fitting.members import members
+from scaffold.fitting.origins import Value, trail, value_of
+from scaffold.fitting.roles import Role, Roles
+from scaffold.fitting.roles_of_blocks import METRICS, OBJECTS
 from scaffold.fitting.syntax import callee, name_of, receiver
 
 PROVIDED = {*vars(builtins), "__file__", "display", "get_ipython"}
@@ -46,20 +47,19 @@ class Variables:
             found += (v._replace(at=0) for v in self._unbound if v.name not in code.bindings)
 
         def likelihood(variable: Variable) -> tuple[int, bool, int]:
-            is_local = code.scope_of(variable.name, code.here) != MODULE
-            return variable.role.strength, is_local, variable.at
+            return variable.role.strength, self.is_local(variable), variable.at
 
         return sorted(found, key=likelihood)
 
     @cached_property
     def expected(self) -> list[Variable]:
-        """Read below, and either not bound or spent. In the order in which they are read."""
+        """Read below: first those that are not bound, then those that are spent."""
         spent = [
             variable._replace(at=read)
             for variable in self._bound
             if (read := self.next_read(variable.name)) and self._is_spent(variable, read)
         ]
-        return sorted([*self._unbound, *spent], key=lambda variable: variable.at)
+        return [*sorted(self._unbound, key=attrgetter("at")), *sorted(spent, key=attrgetter("at"))]
 
     @cached_property
     def first_move(self) -> int | None:
@@ -78,6 +78,10 @@ class Variables:
         reads = code.reads.get(name, [])
         later = reads[bisect_left(reads, code.here) :]
         return next((at for at in later if code.binding(name, at) == now), None)
+
+    def is_local(self, variable: Variable) -> bool:
+        """Whether it belongs to the function or the object that the cursor is in."""
+        return self.code.scope_of(variable.name, self.code.here) != MODULE
 
     def is_left_over(self, at: int) -> bool:
         """Whether a statement is in a loop that has ended by the cursor."""
@@ -121,7 +125,7 @@ class Variables:
         elif kind in RESULTS:
             events = ["model", "fit"]
         else:
-            events = ["X"] if kind in ("X", "y") and split else []
+            events = ["rows"] if kind in ("X", "y") and split else []
         scope = self.code.scopes[variable.at]
         return any(variable.at < self._latest.get((event, scope), 0) for event in events)
 
@@ -140,6 +144,9 @@ class Variables:
             return not is_held and any(
                 self._runs_below(at) for at, _ in code.calls.get("backward", [])
             )
+        if role.kind in ("X", "y"):  # a split that binds new targets binds its features too
+            expected = {variable.role[:2] for variable in self._unbound}
+            return bool(role.split) and ("y", "train") in expected and ("y", "val") not in expected
         if role.kind == "device":
             return self.first_move is None or self.first_move > code.here
         return role.kind in RESULTS or self._fits_again(name, read)
@@ -166,11 +173,11 @@ class Variables:
 
     @cached_property
     def _latest(self) -> dict[tuple[str, int], int]:
-        """For each scope, where above the cursor a model was last made or fitted, and X bound."""
+        """In each scope, the last model, fit and set of all the rows above the cursor."""
         code = self.code
         events = [
             *((self._made_at(v), "model") for v in self.visible if v.role.kind in MODELS),
-            *((v.at, "X") for v in self.visible if v.role == Role("X")),
+            *((v.at, "rows") for v in self.visible if v.role in (Role("X"), Role("y"))),
             *((at, "fit") for at, _ in code.calls.get("fit", [])),
         ]
         return {(event, code.scopes[at]): at for at, event in sorted(events) if at < code.here}
@@ -196,23 +203,15 @@ class Variables:
         return code.same_variable(name, read, code.here) and not code.binding(name, read)
 
     def _members(self) -> Iterator[Variable]:
-        """What no assignment names: `args.lr` from argparse, and scikit-learn's `iris.data`."""
         code = self.code
-        for name in code.bindings:
-            binding = code.binding(name, code.here)
-            if not binding or binding.bind.item is not None and binding.bind.how != "parameter":
-                continue
-            value = value_of(code, binding)
-            maker = library_name(code, value.node, value.at) if value else ""
-            if maker == "parse_args" or name == "args":
-                for flag in flags(code):
-                    if (kind := spelled_kind(flag)) in (*NUMBERS, "device"):
-                        yield Variable(
-                            f"{name}.{flag}", Role(kind, spelled_split(flag)), binding.at
-                        )
-            elif re.match(r"fetch_|load_(iris|wine|digits|breast|diabetes|boston)", maker):
-                yield Variable(f"{name}.data", Role("X", strength=GUESSED), binding.at)
-                yield Variable(f"{name}.target", Role("y", strength=GUESSED), binding.at)
+        bindings = (code.binding(name, code.here) for name in code.bindings if name.isidentifier())
+        holders = [
+            binding
+            for binding in filter(None, bindings)
+            if binding.bind.how in ("assignment", "parameter")
+            and self.roles.of(binding.bind.name, code.here).kind in ("", "other")
+        ]
+        return starmap(Variable, members(code, holders))
 
     def value(self, name: str) -> Value:
         """A name's value at the cursor."""

@@ -66,7 +66,8 @@ class Fitter:
     def fit(self, entry: Entry, around: Surroundings) -> Fitted:
         named = (name for name in FACTS if name in (entry.group, entry.name.partition("_")[0]))
         library = next(named, around.library)
-        plan = self.plan(entry, around.facts(library))
+        is_whole_program = entry.header.get("file_template")
+        plan = self.plan(entry, {} if is_whole_program else around.facts(library))
         return _Fitting(self, around, library, plan).result(entry)
 
     def plan(self, entry: Entry, facts: Facts, missing: str = "") -> Plan:
@@ -113,7 +114,7 @@ class _Fitting:
                 self._find(name, draft)
         read = dict(self._names)
         for name in draft.defines:
-            is_updated = name in draft.needs and not is_supply
+            is_updated = name in draft.needs and not is_supply and self._cast.find(name)
             self._names[name] = self._bind(name, draft, read.get(name) if is_updated else None)
 
         pieces: list[str | Setting] = []
@@ -153,10 +154,11 @@ class _Fitting:
 
     def _find(self, name: str, draft: Draft) -> None:
         cast, code = self._cast, self._around.code
+        binding = code.binding(name, code.here)
         is_for_model = "model" in draft.needs and name in ALL_ROLES
         if found := cast.as_the_model_sees(name) if is_for_model else cast.find(name):
             self._names[name] = found
-        elif name not in ALL_ROLES and code.binding(name, code.here):
+        elif binding and (name not in ALL_ROLES or binding.bind.how == "definition"):
             self._names[name] = Found(name)
         else:
             self._missing.append(name)

@@ -101,6 +101,11 @@ def with_role_stops(snippet: Snippet) -> Snippet:
     return Snippet(snippet.entry, joined(pieces))
 
 
+def indented_with(unit: str, code: str) -> str:
+    """Blocks are indented with four spaces, and a user's file may have a tab or two spaces."""
+    return re.sub(r"(?m)^(    )+", lambda indent: unit * (len(indent[0]) // 4), code)
+
+
 def joined(pieces: Iterable[str | Setting]) -> tuple[str | Setting, ...]:
     """The same pieces, with neighbouring texts as one."""
     result: list[str | Setting] = []

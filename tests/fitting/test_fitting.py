@@ -120,7 +120,8 @@ def test_a_class_uses_its_attributes():
 
 
 def test_a_broken_line_spoils_no_other():
-    text = "import torch\nprint('a', (1,\n!pip install x\nnet = Net()\nif x = :\n    y(\nz = 1\n¦\nopt.step()\nf("
+    broken = ["print('a', (1,", "!pip install x", "net = Net()", "if x = :", "    y(", "z = 1"]
+    text = "\n".join(["import torch", *broken, "¦", "opt.step()", "f("])
     assert offer(text, "torch_sgd").snippet.text().endswith("lr=0.01, momentum=0.9)")
     assert "opt = optim.SGD(net.parameters()" in offer(text, "torch_sgd").snippet.text()
 
@@ -221,3 +222,64 @@ def test_a_quick_fix_makes_an_optimizer_once_and_not_in_each_epoch():
 def test_an_unreadable_buffer_gets_the_static_snippet(text):
     found = offer(NET + text + "torch_ad¦", "torch_adam")
     assert found.snippet.text() == "optimizer = optim.Adam(model.parameters(), lr=learning_rate)"
+
+
+IRIS = "X, y = load_iris(return_X_y=True)\n"
+LINEAR = "import torch\nfrom torch import nn\n"
+MODULE = LINEAR + "class Net(nn.Module):\n    def __init__(self):\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "block", "expected"),
+    [
+        (
+            IRIS + "norm = scaler.fit_transform(X)\n¦\npca.fit(norm, y)",
+            "sklearn_split",
+            "    norm, y, test_size",
+        ),
+        (
+            IRIS + SPLIT + "m.fit(X_train, y_train)\ny_cls = y > 1\n¦\nn.fit(X_train, y_train_cls)",
+            "sklearn_split",
+            "X, y_cls, test_size",
+        ),
+        (
+            SPLIT + "m = SVC().fit(X_train, y_train)\n¦\naccuracy_score(guess, y_test)",
+            "sklearn_predict",
+            "guess = m.predict(X_test)",
+        ),
+        (SPLIT + "m = SVC()\n¦\ndone.predict(X_test)", "sklearn_fit", "done = m.fit("),
+        (
+            MODULE + "        self.head = nn.Linear(1, 1)\n        ¦",
+            "torch_adam",
+            "(self.parameters()",
+        ),
+        (
+            NET + "def load():\n    return {'train': a, 'test': b}\nloaders = load()\n¦",
+            "torch_train",
+            "in loaders['train']:",
+        ),
+        (
+            NET + "train_ds = MNIST(train=True)\n¦\nfor x, y in valid_dl: ...",
+            "torch_loaders",
+            "valid_dl = DataLoader(val_set",
+        ),
+        (
+            LINEAR + "X, y = torch.rand(9, 1), torch.rand(9, 1)\nnet = nn.Linear(1, 1)\n¦",
+            "torch_sgd",
+            "lr=0.1 / (1 + squared_size)",
+        ),
+        (
+            LINEAR + "net = resnet18()\nnet.fc = nn.Linear(512, 2)\n¦",
+            "torch_adam",
+            "Adam(net.parameters()",
+        ),
+        (LINEAR + "¦", "torch_script", "num_classes).to(device)"),
+        (
+            "from nets import MLP\nrows = MNIST()\nbrain = MLP(784)\n¦",
+            "torch_train",
+            "brain(data.flatten(1))",
+        ),
+    ],
+)
+def test_what_real_scripts_do_is_understood(text, block, expected):
+    assert expected in offer(text, block).snippet.text()

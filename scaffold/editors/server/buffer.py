@@ -6,7 +6,8 @@ from functools import cached_property
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-NEWLINE = re.compile(r"\r\n|\r|\n")
+from scaffold.fitting.lines import NEWLINE
+
 FIRST_INDENTATION = re.compile(
     r"^(?:def|class|for|while|if|with)\b.*:\s*\n([ \t]+)\S", re.MULTILINE
 )

@@ -1,6 +1,5 @@
 """Offers and fixes as the protocol's text edits."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -10,6 +9,7 @@ from scaffold.editors.assistant import Fix, Insertion, Offer
 from scaffold.editors.server.buffer import Buffer
 from scaffold.editors.vscode import snippet_body
 from scaffold.fitting import Cursor
+from scaffold.render.snippet import indented_with
 
 
 class Abilities(NamedTuple):
@@ -93,8 +93,7 @@ def _preview(offer: Offer, abilities: Abilities) -> str | types.MarkupContent:
 def _indented(code: str, cursor_line: str, buffer: Buffer) -> str:
     """Code as it must stand at the cursor, where its first line is indented already."""
     margin = cursor_line.removesuffix(cursor_line.lstrip())
-    code = re.sub(r"(?m)^(    )+", lambda indent: buffer.indent_unit * (len(indent[0]) // 4), code)
-    first, *others = code.split("\n")
+    first, *others = indented_with(buffer.indent_unit, code).split("\n")
     return buffer.newline.join([first, *(margin + line if line else "" for line in others)])
 
 
