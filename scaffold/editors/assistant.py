@@ -1,5 +1,6 @@
 """What the language server and the magic offer: blocks that are fitted to a cursor."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -8,15 +9,18 @@ from scaffold.catalog import Catalog, Entry
 from scaffold.editors.ranking import Words, next_blocks, words_of
 from scaffold.errors import ScaffoldError
 from scaffold.fitting import Cursor
+from scaffold.fitting.code import Unreadable
 from scaffold.fitting.imports import Import
-from scaffold.fitting.surroundings import Surroundings, read_surroundings
+from scaffold.fitting.surroundings import Surroundings
 from scaffold.fitting.undefined import places_to_define, undefined_names
 from scaffold.render import Renderer, Snippet
-from scaffold.render.fitter import Fitted, Fitter
+from scaffold.render.fitter import USUAL_IMPORTS, Fitted, Fitter
 from scaffold.render.imports import format_imports
 from scaffold.render.snippet import indented_with, joined
 
 MAX_FIXES = 3
+TOO_MUCH = (Unreadable, RecursionError)
+"""The user's code is binary, huge or deeply nested, so its snippets are not fitted."""
 
 
 class Insertion(NamedTuple):
@@ -70,16 +74,10 @@ class Assistant:
             return []
         found = {name: block.words.match(typed[2]) for name, block in self._blocks.items()}
         blocks = [self._blocks[name] for name, words in found.items() if words]
-        around = read_surroundings(cursor, typed[1]) if blocks else None
-        if around is None:
+        try:
+            return list(self._fitted(blocks, cursor, typed, found)) if blocks else []
+        except TOO_MUCH:
             return [Offer(b.unfitted, typed.start(2), None, found[b.words.own[0]]) for b in blocks]
-        if not around.code.starts_statement:
-            return []
-        offers = []
-        for fitted in self._ranked(blocks, around, typed[2]):
-            snippet, imports = _with_imports(fitted, around)
-            offers.append(Offer(snippet, typed.start(2), imports, found[snippet.entry.name]))
-        return [offer for offer in offers if offer.snippet.pieces]
 
     def fit(self, names: Sequence[str], cursor: Cursor) -> str:
         """The cursor's text with these blocks and their imports, in place of the cursor's line."""
@@ -101,14 +99,31 @@ class Assistant:
     def fixes(self, cursor: Cursor) -> list[Fix]:
         """For each name on the cursor's line that is never defined, the blocks that define it."""
         self.prepare()
-        return [fix for name in undefined_names(cursor) for fix in self._fixes(name, cursor)]
+        try:
+            return [fix for name in undefined_names(cursor) for fix in self._fixes(name, cursor)]
+        except TOO_MUCH:
+            return []
+
+    def _fitted(
+        self,
+        blocks: list[Block],
+        cursor: Cursor,
+        typed: re.Match[str],
+        words: dict[str, tuple[str, ...]],
+    ) -> Iterator[Offer]:
+        around = Surroundings(cursor, typed[1])
+        for fitted in (
+            self._ranked(blocks, around, typed[2]) if around.code.starts_statement else []
+        ):
+            snippet, imports = _with_imports(fitted, around)
+            if snippet.pieces:
+                yield Offer(snippet, typed.start(2), imports, words[snippet.entry.name])
 
     def _fixes(self, name: str, cursor: Cursor) -> Iterator[Fix]:
         choices: list[tuple[int, list[Fix]]] = []
         for place, margin in places_to_define(name, cursor):
-            if not (around := read_surroundings(place, margin)):
-                continue
-            if needed := self._fitter.usual_imports.get(name):
+            around = Surroundings(place, margin)
+            if needed := USUAL_IMPORTS.get(name):
                 yield Fix(f"Import {name}", [Insertion(around.imports.line, _lines([needed]))])
                 return
             found = self._ranked(self._blocks.values(), around)
@@ -124,15 +139,17 @@ class Assistant:
         yield from min(choices, key=lambda choice: choice[0], default=(0, []))[1]
 
     def _insertions(self, entry: Entry, cursor: Cursor, margin: str) -> list[Insertion]:
-        if around := read_surroundings(cursor, margin):
+        try:
+            around = Surroundings(cursor, margin)
             return _as_insertions(self._fitter.fit(entry, around), around)
-        return [_indented(self._renderer.snippet(entry.name), cursor.line, margin)]
+        except TOO_MUCH:
+            return [_indented(self._renderer.snippet(entry.name), cursor.line, margin)]
 
     def _ranked(
         self, blocks: Iterable[Block], around: Surroundings, typed: str = ""
     ) -> list[Fitted]:
         """First what the code below expects, then the usual next step, then what lacks least."""
-        expected = {variable.name for variable in around.variables.expected}
+        expected = {variable.name for variable in around.expected}
         library = "sklearn" if typed.startswith("sk") else around.library
         library = "torch" if typed.startswith("torch") else library
         usual = next_blocks(around, library)
@@ -160,9 +177,7 @@ class Assistant:
         except ScaffoldError as error:  # a mistake in a template that only some facts bring out
             if str(error) not in self.problems:
                 self.problems.append(str(error))
-        except RecursionError:  # the user's code is nested too deeply
-            pass
-        return Fitted(unfitted, set(), {}, ())
+            return Fitted(unfitted, set(), {}, ())
 
 
 def _lines(imports: Iterable[Import]) -> str:

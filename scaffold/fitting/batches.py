@@ -103,7 +103,7 @@ class Batches:
 
     def _steps(self, node: ast.expr, at: int) -> str:
         """What a loop does to its batch on the way to `node`; empty if that cannot be copied."""
-        steps: list[ast.Call] = []
+        steps: list[ast.Call | ast.BinOp] = []
         for _ in range(MAX_STEPS):
             binding = self._code.binding(name_of(node), at)
             if binding and binding.bind.how == "loop":
@@ -113,6 +113,9 @@ class Batches:
                 if binding.bind.item == 0:  # images, labels = batch
                     return self._written(steps, binding.bind.name)
                 node, at = binding.bind.value, binding.at
+            elif isinstance(node, ast.BinOp):
+                steps.append(node)
+                node = node.left
             elif isinstance(node, ast.Call) and callee(node) == "Variable" and node.args:
                 node = node.args[0]
             elif isinstance(node, ast.Call) and (owner := receiver(node)):
@@ -125,16 +128,19 @@ class Batches:
                 break
         return ""
 
-    def _written(self, steps: list[ast.Call], batch: str) -> str:
-        text, code = "data", self._code
-        for call in reversed(steps):
-            given = [*call.args, *call.keywords]
-            names = {n.id for a in given for n in ast.walk(a) if isinstance(n, ast.Name)}
-            if not all(name in (batch, "len") or code.binding(name, code.here) for name in names):
-                return ""
-            arguments = re.sub(
-                rf"\b{re.escape(batch)}\b", "data", ", ".join(map(ast.unparse, given))
-            )
-            text += f".{callee(call)}({arguments})"
+    def _written(self, steps: list[ast.Call | ast.BinOp], batch: str) -> str:
+        tree: ast.expr = ast.Name(batch)
+        for step in reversed(steps):
+            if isinstance(step, ast.BinOp):
+                tree = ast.BinOp(tree, step.op, step.right)
+            else:
+                tree = ast.Call(ast.Attribute(tree, callee(step)), step.args, step.keywords)
+        code = self._code
+        names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} - {batch, "len"}
+        if not all(code.binding(name, code.here) for name in names):
+            return ""
+        text = re.sub(rf"(?<![.\w]){re.escape(batch)}\b", "data", ast.unparse(tree))
         is_flattened = re.fullmatch(r"data\.(view|reshape)\([^,]+, [^,]+\)", text)
-        return "data.flatten(1)" if is_flattened and self._network.takes_rows else text
+        if is_flattened and self._network.takes_rows:
+            return "data.flatten(1)"
+        return f"({text})" if isinstance(tree, ast.BinOp) else text

@@ -1,18 +1,17 @@
 """Which of the user's variables plays each role, such as `train_loader`, that blocks name."""
 
-import ast
-import re
 from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from scaffold.fitting.origins import Value, trail
-from scaffold.fitting.roles import DATA, GUESSED
+from scaffold.fitting.origins import Value, origin, trail
+from scaffold.fitting.preparation import prepared_like, steps_of, transformers
+from scaffold.fitting.roles import DATA, GUESSED, Variable
 from scaffold.fitting.roles_of_blocks import ALL_ROLES, NUMBERS
 from scaffold.fitting.spelling import spelled_kind, spelled_split, stem_of, words_of
 from scaffold.fitting.splits import Splits
-from scaffold.fitting.syntax import callee, name_of, receiver
-from scaffold.fitting.variables import MODELS, Variable, Variables
+from scaffold.fitting.syntax import callee, name_of
+from scaffold.fitting.variables import MODELS, Variables
 
 MAX_RIVALS = 20
 NO_ROLE = ("no role", "")
@@ -28,13 +27,16 @@ class Found(NamedTuple):
 class Cast:
     """For the blocks of one library. `predicts` is for a block that makes or reads `y_pred`."""
 
-    def __init__(self, variables: Variables, library: str, predicts: bool = False) -> None:
+    def __init__(
+        self, variables: Variables, expected: list[Variable], library: str, predicts: bool
+    ) -> None:
         self.variables, self.code = variables, variables.code
         self.library, self._predicts = library, predicts
+        self._all_expected = expected
         self._visible = self._by_kind(variables.visible)
-        self._expected = self._by_kind(variables.expected)
+        self._expected = self._by_kind(expected)
         if library == "torch" and "model" not in self._expected:  # a network may have a `fit` too
-            named = (v for v in variables.expected if spelled_kind(v.name) == "model")
+            named = (v for v in expected if spelled_kind(v.name) == "model")
             self._expected["model"] = [v for v in named if v.role.kind == "estimator"]
         self.splits = Splits(self._visible, self._expected, library)
         # Every block asks the same questions.
@@ -60,7 +62,7 @@ class Cast:
         binding = self.code.binding(name, self.code.here)
         if binding is None:
             return name in self._claimed
-        is_left_over = self.variables.is_left_over(binding.at)
+        is_left_over = self.variables.is_left_over(name)
         return not is_left_over or self.variables.next_read(name) is not None
 
     @cached_property
@@ -80,17 +82,21 @@ class Cast:
         return max(self._visible.get("model", [])[-MAX_RIVALS:], key=likelihood, default=None)
 
     def as_the_model_sees(self, role: str) -> Found | None:
-        """Features, put through whichever transformers the model's other features go through."""
-        found = self.find(role)
-        if not found or ALL_ROLES[role][0] != "X" or not self._shown:
+        """Features or targets, prepared in the same way as those that the model is fitted on."""
+        found, (kind, split) = self.find(role), ALL_ROLES[role]
+        position = {"X": 0, "y": 1}.get(kind, len(self.shown))
+        if not found or position >= len(self.shown) or (kind == "y" and self._is_unscaled):
             return found
-        text, applied = found.name, self._transformers(self.variables.value(found.name))
-        for name in reversed(self._transformers(self._shown[0])):
-            if name not in applied and self.code.binding(name, self.code.here):
-                fits = self.variables.calls(name, "fit fit_transform")
-                is_fitted = role != "X_train" or any(at < self.code.here for at, _ in fits)
-                text = f"{name}.{'transform' if is_fitted else 'fit_transform'}({text})"
+        text = prepared_like(self.variables, found.name, self.shown[position], split == "train")
         return found if text == found.name else Found(text, is_certain=False)
+
+    @property
+    def _is_unscaled(self) -> bool:
+        """Whether the user has turned the predictions back, as with `np.exp(...)`."""
+        name = self.name("y_pred") if self._predicts else ""
+        return (
+            bool(name) and callee(origin(self.code, self.variables.value(name)).node) != "predict"
+        )
 
     def _by_kind(self, variables: Iterable[Variable]) -> dict[str, list[Variable]]:
         is_torch = self.library == "torch"
@@ -128,10 +134,10 @@ class Cast:
         if role in NUMBERS:  # the usual name wins over one such as `lr_decay_epochs`
             found.sort(key=lambda variable: variable.name == role)
         elif found[0].role.kind in ("X", "y", "data") and len(found) > 1:
-            if self._shown and ALL_ROLES[role][1]:
+            if self.shown and ALL_ROLES[role][1]:
                 found.sort(key=self._likeness)
             if not ALL_ROLES[role][1]:  # `y_train_cls` below is made from `y_cls`
-                stems = {stem_of(v.name) for v in self._expected.get(found[0].role.kind, [])}
+                stems = {stem_of(v.name) for v in self._expected.get(found[0].role.kind, [])[:1]}
                 found.sort(key=lambda variable: stem_of(variable.name) in stems - {"x", "y"})
         best = found[-1]
         rivals = [other for other in found[:-1] if other.role.strength >= best.role.strength]
@@ -140,7 +146,7 @@ class Cast:
     def _usable(self, kind: str) -> list[Variable]:
         variables, found = self.variables, self._visible.get(kind, [])[-MAX_RIVALS:]
         if kind in ("optimizer", "scheduler"):
-            return [variable for variable in found if not variables.is_outdated(variable)]
+            return [v for v in found if not variables.is_outdated(v) and not self._is_anothers(v)]
         if kind == "pred":
             return [v for v in found if not variables.is_outdated(v) and self._has_targets(v)]
         if kind == "losses":  # a list that waits for a loop to fill it
@@ -148,6 +154,13 @@ class Cast:
         if kind == "device" and self.model and not self.wanted("model"):
             return [] if variables.first_move is None else found  # data goes where the model is
         return found
+
+    def _is_anothers(self, optimizer: Variable) -> bool:
+        """Whether it was given the parameters of a model other than the chosen one."""
+        models = {variable.name for variable in self._visible.get("model", [])}
+        trained = models & self.code.statements[optimizer.at].reads
+        is_parameter = optimizer.at == self.code.scopes[self.code.here]
+        return bool(trained) and self.name("model") not in trained and not is_parameter
 
     def _has_targets(self, prediction: Variable) -> bool:
         """A prediction for a few new rows has nothing to be compared with."""
@@ -158,13 +171,13 @@ class Cast:
     @cached_property
     def _claimed(self) -> set[str]:
         """Names that the code below expects, where a block's namesake would mean something else."""
-        expected = ((name, role.kind) for name, role, _ in self.variables.expected if role.kind)
+        expected = ((name, role.kind) for name, role, _ in self._all_expected if role.kind)
         return {
             name for name, kind in expected if kind != spelled_kind(name) or kind == "summed_loss"
         }
 
     @cached_property
-    def _shown(self) -> list[Value]:
+    def shown(self) -> list[Value]:
         """The features and the targets that the model is fitted on, or else is asked about."""
         calls = self.variables.calls
         name = self.model.name if self.model else ""
@@ -178,16 +191,11 @@ class Cast:
 
     def _likeness(self, variable: Variable) -> tuple[bool, bool]:
         """Whether it was prepared as the model's other data was, and whether it is named alike."""
-        own = self._transformers(self.variables.value(variable.name))
-        is_alike = variable.role.kind == "y" or set(own) <= set(self._transformers(self._shown[0]))
-        stems = [stem_of(name_of(shown.node)) for shown in self._shown]
+        own = transformers(steps_of(self.variables, self.variables.value(variable.name)))
+        models = transformers(steps_of(self.variables, self.shown[0]))
+        is_alike = variable.role.kind == "y" or set(own) <= set(models)
+        stems = [stem_of(name_of(shown.node)) for shown in self.shown]
         return is_alike, stem_of(variable.name) in stems
-
-    def _transformers(self, value: Value) -> list[str]:
-        """Those that a value has gone through, the last first."""
-        calls = (step.node for step in trail(self.code, value) if isinstance(step.node, ast.Call))
-        steps = (call for call in calls if re.fullmatch(r"(fit_)?transform", callee(call)))
-        return [name for call in steps if (name := name_of(receiver(call)))]
 
     @cached_property
     def _predicted(self) -> str:
@@ -196,8 +204,8 @@ class Cast:
         if expected := self._expected.get("pred"):
             told = [spelled_split(expected[0].name) or None, self._compared_with(expected[0])]
             return next((split for split in told if split in self.splits.present), held_out) or ""
-        made = [variable.role.split for variable in self._usable("pred") if variable.role.split]
-        return held_out if held_out in made or not made else made[-1]
+        made = {variable.role.split for variable in self._usable("pred")}
+        return "val" if "val" in made and held_out not in made else held_out
 
     def _compared_with(self, prediction: Variable) -> str | None:
         """The split of the targets in a call such as `accuracy_score(y_val, prediction)`."""

@@ -6,6 +6,7 @@ import re
 from scaffold.fitting.cast import Cast
 from scaffold.fitting.clues import pipeline_steps
 from scaffold.fitting.origins import Value, library_name, origin, trail
+from scaffold.fitting.preparation import steps_of, transformers
 from scaffold.fitting.syntax import callee
 from scaffold.fitting.task import kind_named, task_kind
 
@@ -29,6 +30,9 @@ def estimator_facts(cast: Cast) -> dict[str, object]:
         "bare": _is_prepared(cast) or _reads_attributes(cast),
         "split": "random",
         "folds": "folds" if has_folds else "",
+        "transformers": [
+            n for shown in cast.shown[:1] for n in transformers(steps_of(cast.variables, shown))
+        ],
         "unfitted": _is_never_fitted(cast),
         "fitted": bool(cast.model and _is_fitted(cast, cast.model.name)),
     }

@@ -39,7 +39,7 @@ class Hyperparameters:
         found = {}
         for name in code.bindings:
             binding = code.binding(name, code.here)
-            if binding and not variables.is_left_over(binding.at):
+            if binding and not variables.is_left_over(name):
                 varies = binding.bind.how in ("loop", "parameter")
                 if varies or isinstance(getattr(binding.bind.value, "value", None), int | float):
                     found[meaning_of(name)] = name

@@ -88,7 +88,8 @@ class Imports:
                 line = code.lines[at].end if code.parents[at] == MODULE else line
             elif not code.lines[at].code.startswith(("%", "!")):
                 break
-        return line
+        # Nothing may stand before a byte order mark, so there the block takes its imports along.
+        return code.lines[code.here].number if code.physical[line].startswith("\ufeff") else line
 
     def _is_blocked(self, name: str, path: str) -> bool:
         """Whether the user has a name for anything else, before the cursor or after it."""

@@ -111,7 +111,8 @@ class Network:
             return ""
         if not self.definition:
             return "model[-1]" if callee(self._made.node) == "Sequential" else "model.fc"
-        for at, call in reversed(self.layers):
+        last = self._last_layer and self._last_layer.node
+        for at, call in sorted(reversed(self.layers), key=lambda pair: pair[1] is not last):
             binds = self._code.statements[at].binds
             if callee(call) == "Linear" and binds and binds[0].name.startswith("self."):
                 layers = binds[0].value.args if isinstance(binds[0].value, ast.Call) else []

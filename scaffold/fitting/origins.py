@@ -17,7 +17,9 @@ CONVERTS_RECEIVER = re.compile(
     r"to|cuda|cpu|float|double|long|int|type|astype|view|reshape|(un)?squeeze|flatten|ravel|permute"
     r"|contiguous|copy|clone|detach|numpy|to_numpy|toarray|fillna|map|replace|fit|train|eval|apply"
 )
-CONVERTS = re.compile(f"{CONVERTS_ARGUMENT.pattern}|{CONVERTS_RECEIVER.pattern}|predict")
+CONVERTS = re.compile(f"{CONVERTS_ARGUMENT.pattern}|{CONVERTS_RECEIVER.pattern}")
+ARITHMETIC = {ast.Sub: "-", ast.Div: "/"}
+RESCALES = ("log", "log1p", "log10", "sqrt")
 LIBRARIES = ("torch", "np", "numpy", "pd", "F")
 
 
@@ -85,6 +87,11 @@ def library_name(code: Code, call: ast.AST, at: int) -> str:
     return binding.bind.path.rpartition(".")[2] if binding and binding.bind.path else callee(call)
 
 
+def holds_flags(code: Code, name: str, at: int) -> bool:
+    binding = code.binding(name, at)
+    return name == "args" or bool(binding and callee(binding.bind.value) == "parse_args")
+
+
 def flags(code: Code) -> dict[str, Value | None]:
     """The attributes that argparse will give, with their defaults."""
     found: dict[str, Value | None] = {}
@@ -107,9 +114,9 @@ def _source(code: Code, value: Value) -> Value | None:
             return Value(items[item], at) if item < len(items) else None
         case ast.Attribute(inner, "values" | "best_estimator_" | "T") | ast.IfExp(_, inner):
             return Value(inner, at)
-        case ast.Attribute(ast.Name("args" | "opt" | "opts" | "FLAGS"), flag):
+        case ast.Attribute(ast.Name(holder), flag) if holds_flags(code, holder, at):
             return flags(code).get(flag)
-        case ast.BinOp(inner, ast.Div() | ast.Sub()) if constant(inner) is None:
+        case ast.BinOp(inner, operator) if type(operator) in ARITHMETIC and not constant(inner):
             return Value(inner, at)
         case ast.Call():
             return _source_of_call(code, node, value)
@@ -124,6 +131,6 @@ def _source_of_call(code: Code, call: ast.Call, value: Value) -> Value | None:
     word, owner = callee(call), receiver(call)
     if CONVERTS_RECEIVER.fullmatch(word) and owner and name_of(owner) not in LIBRARIES:
         return Value(owner, value.at)
-    if call.args and (CONVERTS_ARGUMENT.fullmatch(word) or CONVERTS_RECEIVER.fullmatch(word)):
+    if call.args and (word in RESCALES or CONVERTS.fullmatch(word)):
         return Value(call.args[0], value.at)
     return None

@@ -28,7 +28,7 @@ MADE_BY = {
     "table": r"read_(csv|excel|parquet|table)|load_dataset",
     "pred": r"predict",
     "transform": r"Compose|ToTensor",
-    "other": r"open|\w+(Encoder|Imputer|Vectorizer|Features)|PCA|KMeans|subplots|figure",
+    "other": r"open|parse_args|\w+(Encoder|Imputer|Vectorizer|Features)|PCA|KMeans|subplots|figure",
 }
 MAKER = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in MADE_BY.items()))
 NUMERIC = (*NUMBERS, "num_steps")
@@ -36,6 +36,7 @@ DATA = ("X", "y", "set", "loader", "pred", "data")
 WELL_KNOWN = re.compile(
     r"torch|sklearn|numpy|pandas|matplotlib|scipy|seaborn|PIL|pathlib|typing|collections|IPython"
 )
+OF_A_SEARCH = ("best_params_", "best_score_", "best_estimator_", "cv_results_")
 SURE, LIKELY, GUESSED = 2, 1, 0
 
 
@@ -44,6 +45,13 @@ class Role(NamedTuple):
     split: str = ""
     """For data: train, val, test, or empty for all of it."""
     strength: int = SURE
+
+
+class Variable(NamedTuple):
+    name: str
+    role: Role
+    at: int
+    """The statement that binds it or, if it is only expected, the first that reads it."""
 
 
 class Roles:
@@ -100,6 +108,10 @@ class Roles:
         if path and (WELL_KNOWN.match(path) or spelled == "model" and not used.kind):
             return Role("other")
         made = self.of_value(value_of(self._code, binding)) if binding else Role()
+        if not binding and any(f"{name}.{result}" in self._code.reads for result in OF_A_SEARCH):
+            return Role("search")
+        if made.kind == "other" and spelled == "grid":
+            return Role("grid")
         if "." in name and self.of(name.rpartition(".")[0], at).kind == "network":
             return Role("other")  # a layer, such as model.fc
         if used.kind == "network" and made.kind != "other":  # nothing else has parameters
@@ -110,14 +122,15 @@ class Roles:
             return Role("pred")  # people swap the arguments of a metric
         if role := _by_making(name, made, used):
             return role
-        is_vague = spelled in ("", "data", "model", "losses", "table", *METRICS)
+        is_vague = spelled in ("", "data", "grid", "model", "losses", "table", *METRICS)
         # Any list of pairs is looped over as a loader is, so that is a weak clue.
         is_weak = used.kind == "loader" and not used.split
         is_weak &= binding is not None and binding.bind.how != "parameter"
         if used.kind and (is_vague or used.kind == "estimator") and not is_weak:
             return Role(used.kind, split or used.split)
-        if spelled:
+        if spelled and spelled != "grid":
             is_plain = spelled not in ("X", "y") or stem_of(name) in ("x", "y")
+            is_plain &= spelled != "model" or made.kind != "network"  # or it would be a copy
             return Role(spelled, split or made.split or used.split, SURE if is_plain else LIKELY)
         return Role() if made.kind == "list" else made._replace(split=split or made.split)
 
@@ -180,13 +193,14 @@ class Roles:
 
     def _selected(self, table: Value, key: ast.expr) -> Role:
         """Some columns of a table are a guess at X, and one column is a guess at y."""
+        is_rows = isinstance(key, ast.Compare | ast.BinOp | ast.Slice)
         if isinstance(table.node, ast.Attribute) and table.node.attr in ("iloc", "loc"):
-            table = table._replace(node=table.node.value)
+            table, is_rows = table._replace(node=table.node.value), not isinstance(key, ast.Tuple)
         whole = self.of_value(table)
         if whole.kind != "table":
             return Role(whole.kind if whole.kind in ("X", "y") else "", whole.split, GUESSED)
         column = key.elts[-1] if isinstance(key, ast.Tuple) and key.elts else key
-        if isinstance(column, ast.Compare | ast.BinOp):  # a condition selects rows
+        if is_rows:
             return whole
         is_one = isinstance(column, ast.Constant | ast.UnaryOp)
         return Role("y" if is_one else "X", whole.split, GUESSED)
@@ -205,6 +219,8 @@ class Roles:
             steps = pipeline_steps(call)
             last = self.of_value(Value(steps[-1][1], at)).kind if steps else ""
             return Role("preprocess" if last in ("scaler", "other", "preprocess") else "estimator")
+        if word == "deepcopy" and call.args:  # such as the best model so far
+            return self.of_value(Value(call.args[0], at))._replace(strength=LIKELY)
         if word in ("drop", "dropna") and isinstance(call.func, ast.Attribute):
             whole = self.of_value(Value(call.func.value, at))
             return whole if whole.kind in ("X", "y", "table") else Role()
@@ -213,6 +229,8 @@ class Roles:
             is_model = word[:1].isupper() and spelled_kind(word) == "model"
             return Role("model", strength=LIKELY) if is_model else None
         kind = str(made.lastgroup)
+        if kind == "folds" and constant(argument(call, 0, "n_splits")) == 1:
+            return Role("other")  # it makes one test set
         return Role(kind, self._split_of(call, at, item) if kind in DATA else "")
 
     def _instance(self, definition: ast.ClassDef, call: ast.Call, at: int) -> Role:

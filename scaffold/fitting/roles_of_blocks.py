@@ -16,7 +16,7 @@ ROLES: dict[str, tuple[str, str]] = {
 ALL_ROLES = {
     **ROLES,
     **{name: (name, "") for name in ("scaler", "table", "losses", "mean_loss", "transform")},
-    **{name: (name, "") for name in METRICS},
+    **{name: (name, "") for name in (*METRICS, "grid", "search")},
     "train_transform": ("transform", "train"),
 }
 """The further ones are fitted too, but are not worth a tab stop in a static snippet."""

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from scaffold.fitting.roles import SURE
-from scaffold.fitting.variables import Variable
+from scaffold.fitting.roles import SURE, Variable
 
 ByKind = Mapping[str, list[Variable]]
 

@@ -3,9 +3,10 @@
 from functools import cached_property
 
 from scaffold.fitting.cast import Cast
-from scaffold.fitting.code import Code, Unreadable
+from scaffold.fitting.code import Code
 from scaffold.fitting.cursor import Cursor
 from scaffold.fitting.estimators import estimator_facts
+from scaffold.fitting.expected import expected_variables
 from scaffold.fitting.hyperparameters import Hyperparameters
 from scaffold.fitting.imports import Imports
 from scaffold.fitting.roles_of_blocks import ALL_ROLES
@@ -17,15 +18,17 @@ Facts = dict[str, object]
 
 
 class Surroundings:
-    def __init__(self, code: Code) -> None:
-        self.code, self.variables = code, Variables(code)
+    def __init__(self, cursor: Cursor, margin: str) -> None:
+        self.code = Code(cursor, margin)
+        self.variables = Variables(self.code)
+        self.expected = expected_variables(self.variables)
         self.hyperparameters = Hyperparameters(self.variables)
         self._casts: dict[tuple[str, bool], Cast] = {}
         self._facts: dict[str, Facts] = {}
 
     @cached_property
     def imports(self) -> Imports:
-        return Imports(self.code, {v.name for v in self.variables.expected if v.role.kind})
+        return Imports(self.code, {v.name for v in self.expected if v.role.kind})
 
     @cached_property
     def library(self) -> str:
@@ -35,7 +38,7 @@ class Surroundings:
 
     def cast(self, library: str, predicts: bool = False) -> Cast:
         if (library, predicts) not in self._casts:
-            self._casts[library, predicts] = Cast(self.variables, library, predicts)
+            self._casts[library, predicts] = Cast(self.variables, self.expected, library, predicts)
         return self._casts[library, predicts]
 
     def facts(self, library: str) -> Facts:
@@ -55,16 +58,9 @@ class Surroundings:
 
 
 def _wants(cast: Cast) -> tuple[str, ...]:
-    """The roles that the code below expects. One loader cannot be for validation and testing."""
+    """The roles that the code below expects. One variable cannot be for validation and testing."""
     roles = [role for role in ALL_ROLES if cast.wanted(role)]
-    if cast.wanted("val_loader") and cast.wanted("val_loader") == cast.wanted("test_loader"):
-        roles.remove("val_loader" if cast.splits.held_out else "test_loader")
+    for val, test in [("val_loader", "test_loader"), ("val_set", "test_set")]:
+        if val in roles and cast.wanted(val) == cast.wanted(test):
+            roles.remove(val if cast.splits.held_out else test)
     return tuple(roles)
-
-
-def read_surroundings(cursor: Cursor, margin: str) -> Surroundings | None:
-    """None for a text that is binary, huge or deeply nested."""
-    try:
-        return Surroundings(Code(cursor, margin))
-    except Unreadable:
-        return None

@@ -9,7 +9,7 @@ from scaffold.fitting.code import MODULE, Code
 from scaffold.fitting.networks import Network, output_of
 from scaffold.fitting.origins import Value, library_name, number, origin
 from scaffold.fitting.roles import kind_made_by
-from scaffold.fitting.syntax import name_of
+from scaffold.fitting.syntax import argument, constant, name_of
 from scaffold.fitting.task import task_kind
 
 LOSSES = {
@@ -60,10 +60,12 @@ def training_facts(cast: Cast) -> dict[str, object]:
         "whole": bool(whole["X_train"] and whole["y_train"] and not has_batches),
         **_evaluated(cast, whole),
         "in_epoch": _is_in_epoch(code, code.here),
-        "trained": any(at < code.here for at, _ in code.calls.get("backward", [])),
+        "trained": _is_trained(cast),
+        "summed": _is_summed(cast),
         "schedule": scheduler and SCHEDULES.get(scheduler, "epoch"),
         "resumes": bool(code.binding("start_epoch", code.here)),
         "progress": bool(code.binding("tqdm", code.here)),
+        "scaled": any(word.endswith("Scaler") for word in code.calls),
         "drop_last": _needs_whole_batches(cast),
         "percent": _is_percentage(cast),
         "transforms": True,
@@ -133,6 +135,18 @@ def _is_about_classes(cast: Cast) -> bool:
     return task_kind(cast) == "Classifier"
 
 
+def _is_trained(cast: Cast) -> bool:
+    since = cast.model.at if cast.model else 0
+    return any(since < at < cast.code.here for at in cast.variables.trainings)
+
+
+def _is_summed(cast: Cast) -> bool:
+    """Whether the criterion gives a batch's total, and not its mean."""
+    name = cast.name("criterion")
+    made = origin(cast.code, cast.variables.value(name)).node if name else None
+    return isinstance(made, ast.Call) and constant(argument(made, None, "reduction")) == "sum"
+
+
 def _needs_whole_batches(cast: Cast) -> str:
     """In which loaders a smaller last batch would fail: all, those for training, or none."""
     code = cast.code
@@ -195,17 +209,17 @@ def _creation_facts(
 ) -> dict[str, str | None]:
     """What torch_model and the blocks of networks need to know."""
     channels, side = batches.images or (0, 0)
-    guesses = {"num_classes": "1" if one_output else ""}
+    guesses = {"input_size": "", "num_classes": "", "channels": str(channels or 1)}
     if side:
-        guesses = {"input_size": str(channels * side * side), "num_classes": "10"}
+        guesses |= {"input_size": str(channels * side * side), "num_classes": "10"}
     elif cast.find("X_train") and cast.find("y_train"):
-        guesses["input_size"] = "X_train.shape[1]"
-        if not one_output:
-            is_classes = _is_about_classes(cast)
-            guesses["num_classes"] = "len(np.unique(y_train))" if is_classes else "1"
-    elif cast.find("train_set"):
-        guesses["input_size"] = "train_set[0][0].numel()"
-    guesses["channels"] = str(channels or 1)
+        outputs = "len(np.unique(y_train))" if _is_about_classes(cast) else "1"
+        guesses |= {"input_size": "X_train.shape[1]", "num_classes": outputs}
+    elif cast.find("train_set") or cast.find("train_loader"):
+        rows = "train_set" if cast.find("train_set") else "train_loader.dataset"
+        guesses["input_size"] = f"{rows}[0][0].numel()"
+    if width := network.width or bool(one_output):
+        guesses["num_classes"] = str(int(width))
     facts: dict[str, str | None] = {f"guessed_{kind}": value for kind, value in guesses.items()}
     if batches.images:
         facts |= {"data": "images", "channels": str(channels), "row_size": str(side or "")}

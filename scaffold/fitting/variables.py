@@ -1,4 +1,4 @@
-"""The variables that exist at the cursor, and those that the code below expects there."""
+"""The variables around the cursor, and what is done with them."""
 
 import ast
 import builtins
@@ -6,29 +6,18 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import starmap
-from operator import attrgetter
-from typing import NamedTuple
 
 from scaffold.fitting.code import MODULE, Call, Code
-from scaffold.fitting.members import members
+from scaffold.fitting.members import fold_rows, members, with_loader_splits
 from scaffold.fitting.origins import Value, trail, value_of
-from scaffold.fitting.roles import Role, Roles
-from scaffold.fitting.roles_of_blocks import METRICS, OBJECTS
+from scaffold.fitting.roles import Role, Roles, Variable
+from scaffold.fitting.roles_of_blocks import METRICS
 from scaffold.fitting.syntax import callee, name_of, receiver
 
 PROVIDED = {*vars(builtins), "__file__", "display", "get_ipython"}
 METHODS = ("fit", "fit_transform", "predict", "predict_proba", "score", "parameters", "append")
 MODELS = ("network", "estimator", "model")
 RESULTS = ("pred", *METRICS)
-REPLACEABLE = (*OBJECTS, *MODELS, *RESULTS, "scaler", "X", "y")
-
-
-class Variable(NamedTuple):
-    name: str
-    role: Role
-    at: int
-    """The statement that binds it or, if it is only expected, the first that reads it."""
 
 
 class Variables:
@@ -41,25 +30,15 @@ class Variables:
     def visible(self) -> list[Variable]:
         """Those that have a role. Of two with the same role, the later is the likelier."""
         code = self.code
-        found = [v for v in self._bound if v.role.kind in MODELS or not self.is_left_over(v.at)]
-        found += self._members()
+        found = [v for v in self.bound if v.role.kind in MODELS or not self.is_left_over(v.name)]
+        found = [*with_loader_splits(code, [*found, *self._members()]), *fold_rows(code, found)]
         if "*" in code.bindings:  # whatever is never bound may come from `import *`
-            found += (v._replace(at=0) for v in self._unbound if v.name not in code.bindings)
+            found += (v._replace(at=0) for v in self.unbound if v.name not in code.bindings)
 
         def likelihood(variable: Variable) -> tuple[int, bool, int]:
             return variable.role.strength, self.is_local(variable), variable.at
 
         return sorted(found, key=likelihood)
-
-    @cached_property
-    def expected(self) -> list[Variable]:
-        """Read below: first those that are not bound, then those that are spent."""
-        spent = [
-            variable._replace(at=read)
-            for variable in self._bound
-            if (read := self.next_read(variable.name)) and self._is_spent(variable, read)
-        ]
-        return [*sorted(self._unbound, key=attrgetter("at")), *sorted(spent, key=attrgetter("at"))]
 
     @cached_property
     def first_move(self) -> int | None:
@@ -70,6 +49,15 @@ class Variables:
             if (what := receiver(call))
         )
         return next((v.at for v in moved if self.roles.of_value(v).kind in MODELS), None)
+
+    @cached_property
+    def trainings(self) -> list[int]:
+        """The statements that fit or train a model, or call a function that does."""
+        code = self.code
+        steps = [at for word in ("fit", "backward") for at, _ in code.calls.get(word, [])]
+        functions = {code.scopes[at] for at in steps} - {MODULE, code.scopes[code.here]}
+        calls = [at for function in functions for at, _ in code.callers(function)]
+        return [*calls, *(at for at in steps if code.scopes[at] not in functions)]
 
     def next_read(self, name: str) -> int | None:
         """The next statement that reads the value which a name has at the cursor."""
@@ -83,9 +71,17 @@ class Variables:
         """Whether it belongs to the function or the object that the cursor is in."""
         return self.code.scope_of(variable.name, self.code.here) != MODULE
 
-    def is_left_over(self, at: int) -> bool:
-        """Whether a statement is in a loop that has ended by the cursor."""
-        return not self._loops.issuperset(self.code.loops(at))
+    def is_left_over(self, name: str) -> bool:
+        """Whether a loop that has ended bound a name, and nothing has read it since."""
+        code = self.code
+        binding = code.binding(name, code.here)
+        if not binding or not (ended := set(code.loops(binding.at)) - self._loops):
+            return False
+        reads = code.reads.get(name, [])
+        for at in reversed(reads[: bisect_left(reads, code.here)]):
+            if code.same_variable(name, at, code.here):
+                return at <= binding.at or min(ended) in code.loops(at)
+        return True
 
     def calls(self, name: str, methods: str) -> list[Call]:
         """The calls of these methods on the value that a name has at the cursor."""
@@ -118,52 +114,19 @@ class Variables:
         return min([variable.at, *own])
 
     def is_outdated(self, variable: Variable) -> bool:
-        """Whether it belongs to an earlier model, or to a split of earlier data."""
-        kind, split, _ = variable.role
-        if kind in ("optimizer", "scheduler", "criterion", "scaler"):
-            events = ["model"]
-        elif kind in RESULTS:
-            events = ["model", "fit"]
-        else:
-            events = ["rows"] if kind in ("X", "y") and split else []
-        scope = self.code.scopes[variable.at]
-        return any(variable.at < self._latest.get((event, scope), 0) for event in events)
+        """Whether it belongs to an earlier model."""
+        kind = variable.role.kind
+        events = ["model"] if kind in ("optimizer", "scheduler", "criterion", "scaler") else []
+        events = ["model", "fit"] if kind in RESULTS else events
+        return any(self.has_happened_since(variable.at, event) for event in events)
 
-    def _is_spent(self, variable: Variable, read: int) -> bool:
-        """Whether it has done its job above, and the code below starts that job again."""
-        code, (name, role, bound) = self.code, variable
-        if role.kind not in REPLACEABLE or code.scopes[bound] != code.scopes[code.here]:
-            return False
-        if self.is_outdated(variable) or (role.kind in RESULTS and self.is_left_over(bound)):
-            return True
-        if not any(bound < at < code.here for at in code.reads[name]):
-            return self._fits_again(name, read)
-        if role.kind == "network":
-            optimizers = (v for v in self.visible if v.role.kind == "optimizer")
-            is_held = any(self.next_read(optimizer.name) for optimizer in optimizers)
-            return not is_held and any(
-                self._runs_below(at) for at, _ in code.calls.get("backward", [])
-            )
-        if role.kind in ("X", "y"):  # a split that binds new targets binds its features too
-            expected = {variable.role[:2] for variable in self._unbound}
-            return bool(role.split) and ("y", "train") in expected and ("y", "val") not in expected
-        if role.kind == "device":
-            return self.first_move is None or self.first_move > code.here
-        return role.kind in RESULTS or self._fits_again(name, read)
-
-    def _fits_again(self, name: str, read: int) -> bool:
-        fits = [at for at, _ in self.calls(name, "fit fit_transform")]
-        return read in fits and fits[0] < self.code.here
-
-    def _runs_below(self, at: int) -> bool:
-        code = self.code
-        function = code.scopes[at]
-        if function == code.scopes[code.here]:
-            return at > code.here
-        return function != MODULE and any(call > code.here for call, _ in code.callers(function))
+    def has_happened_since(self, at: int, event: str) -> bool:
+        """Whether a "model" was made, a "fit" done or all the "rows" bound, before the cursor."""
+        return at < self._latest.get((event, self.code.scopes[at]), 0)
 
     @cached_property
-    def _bound(self) -> list[Variable]:
+    def bound(self) -> list[Variable]:
+        """Every variable at the cursor that has a role."""
         code = self.code
         bindings = (binding for name in code.bindings if (binding := code.binding(name, code.here)))
         found = (
@@ -183,7 +146,8 @@ class Variables:
         return {(event, code.scopes[at]): at for at, event in sorted(events) if at < code.here}
 
     @cached_property
-    def _unbound(self) -> list[Variable]:
+    def unbound(self) -> list[Variable]:
+        """Those that are read later, and that nothing has bound by then."""
         code, found = self.code, []
         for name, reads in code.reads.items():
             is_plain = name.removeprefix("self.").isidentifier() and name not in PROVIDED
@@ -211,7 +175,7 @@ class Variables:
             if binding.bind.how in ("assignment", "parameter")
             and self.roles.of(binding.bind.name, code.here).kind in ("", "other")
         ]
-        return starmap(Variable, members(code, holders))
+        return members(code, holders)
 
     def value(self, name: str) -> Value:
         """A name's value at the cursor."""

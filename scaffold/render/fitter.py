@@ -21,10 +21,21 @@ NUMBER = re.compile(r"[\d._]+")
 KEYWORD = re.compile(r"(\w+)=$")
 RATES = ("lr", "max_lr", "learning_rate")
 """The user's learning rate may be meant for another method, so each block decides for itself."""
+USUAL_IMPORTS = {
+    "torch": Import("", "torch"),
+    "nn": Import("torch", "nn"),
+    "optim": Import("torch", "optim"),
+    "DataLoader": Import("torch.utils.data", "DataLoader"),
+    "TensorDataset": Import("torch.utils.data", "TensorDataset"),
+    "tqdm": Import("tqdm", "tqdm"),
+    "np": Import("", "numpy as np"),
+}
+"""What a block may use without importing it."""
 OTHER_NAMES = {
     "data": ["inputs", "features"],
     "targets": ["labels"],
     "scores": ["outputs"],
+    "grid": ["param_grid"],
     "loss": ["batch_loss"],
     "device": ["model_device"],
 }
@@ -59,9 +70,6 @@ class Fitter:
             lambda: deque(maxlen=MAX_PLANS)
         )
         self._draft = lru_cache(maxsize=2048)(draft_of)
-        usual = renderer.open_block(renderer.catalog.get("torch_imports", "block"), {}).imports
-        self.usual_imports = {item.bound: item for item in [*usual, Import("", "numpy as np")]}
-        """What a block may use without importing it."""
 
     def fit(self, entry: Entry, around: Surroundings) -> Fitted:
         named = (name for name in FACTS if name in (entry.group, entry.name.partition("_")[0]))
@@ -108,7 +116,7 @@ class _Fitting:
         return Fitted(Snippet(entry, pieces), self._imports, binds, tuple(self._missing))
 
     def _add(self, plan: Plan, is_supply: bool) -> None:
-        draft, imports = plan.draft, self._fitter.usual_imports | plan.imports
+        draft, imports = plan.draft, USUAL_IMPORTS | plan.imports
         for name in draft.needs:
             if name not in imports and name not in self._names:
                 self._find(name, draft)
@@ -155,7 +163,7 @@ class _Fitting:
     def _find(self, name: str, draft: Draft) -> None:
         cast, code = self._cast, self._around.code
         binding = code.binding(name, code.here)
-        is_for_model = "model" in draft.needs and name in ALL_ROLES
+        is_for_model = name in ALL_ROLES and not {"model", "y_pred"}.isdisjoint(draft.needs)
         if found := cast.as_the_model_sees(name) if is_for_model else cast.find(name):
             self._names[name] = found
         elif binding and (name not in ALL_ROLES or binding.bind.how == "definition"):
@@ -175,7 +183,7 @@ class _Fitting:
         wanted = self._cast.wanted(name)
         if wanted and wanted not in in_use:
             return Found(wanted)
-        if updated and not updated.name.endswith(")"):
+        if updated and updated == self._cast.find(name):
             return updated
         in_use |= {*draft.defines} - {name}
         names = chain([name, *OTHER_NAMES.get(name, [])], (f"{name}_{n}" for n in count(2)))
@@ -195,9 +203,12 @@ def _as_stop(
 
 
 def _with_gaps(sections: list[list[str | Setting]]) -> Iterator[str | Setting]:
+    """Added lines stand together, and apart from the block and from any class."""
+    texts = ("".join(p for p in section if isinstance(p, str)) for section in sections)
+    is_definition = [bool(DEFINITION.match(text)) for text in texts]
     for position, section in enumerate(sections):
-        if position:
-            text = "".join(piece for piece in section if isinstance(piece, str))
-            is_last = position == len(sections) - 1
-            yield "\n\n\n" if DEFINITION.match(text) else "\n\n" if is_last else "\n"
+        if position and any(is_definition[position - 1 : position + 1]):
+            yield "\n\n\n"
+        elif position:
+            yield "\n\n" if position == len(sections) - 1 else "\n"
         yield from section

@@ -203,6 +203,23 @@ def test_a_quick_fix_defines_a_name_before_its_loop():
     assert assistant().fixes(cursor(NET + "print(net)¦")) == []
 
 
+@pytest.mark.parametrize(
+    "use",
+    [
+        "if a:\n    pass\nelif device == 'cpu':¦\n    pass\n",
+        "@torch.no_grad()\ndef f(where=device):¦\n    pass\n",
+        "try:\n    pass\nexcept OSError: print(device)¦\n",
+    ],
+)
+def test_a_quick_fix_goes_before_the_whole_statement(use):
+    text = f"import torch\n{use}"
+    assert apply(text, assistant().fixes(cursor(text))[0]).endswith(use.replace("¦", ""))
+
+
+def test_no_import_goes_before_a_byte_order_mark():
+    assert fitted("\ufeffx = 1\n¦", "torch_device").startswith("\ufeffx = 1\nimport torch\n")
+
+
 def test_a_quick_fix_makes_an_optimizer_once_and_not_in_each_epoch():
     text = NET + "def epoch():\n    opt.zero_grad()¦\nfor _ in range(3):\n    epoch()\n"
     fixed = apply(text, assistant().fixes(cursor(text))[0])
@@ -272,6 +289,78 @@ MODULE = LINEAR + "class Net(nn.Module):\n    def __init__(self):\n"
             LINEAR + "net = resnet18()\nnet.fc = nn.Linear(512, 2)\n¦",
             "torch_adam",
             "Adam(net.parameters()",
+        ),
+        (
+            NET + "p.add_argument('-e', '--epochs', default=1)\nopt = p.parse_args()\n¦",
+            "torch_train",
+            "range(opt.epochs)",
+        ),
+        (
+            SPLIT + "m = SVC()\nparams = {'C': [1]}\n¦\nprint(grid.best_score_)",
+            "sklearn_grid_search",
+            "grid = GridSearchCV(m, params, cv=5)",
+        ),
+        (
+            SPLIT + "once = ShuffleSplit(n_splits=1)\nm = SVC()\n¦",
+            "sklearn_cross_validate",
+            "folds = StratifiedKFold(",
+        ),
+        (
+            NET + "train_ds, test_ds = MNIST(train=True), MNIST(train=False)\n¦",
+            "torch_split",
+            "train_set, val_set = random_split(train_ds, [0.8, 0.2]",
+        ),
+        (
+            NET + "opt = Adam(net.parameters())\nbest_model = deepcopy(net)\n¦",
+            "torch_train",
+            "= net(data",
+        ),
+        (
+            NET + "a = DataLoader(p, shuffle=True)\nb = DataLoader(q)\n¦",
+            "torch_train",
+            "targets in a:",
+        ),
+        (
+            NET + "a = DataLoader(p, shuffle=True)\nb = DataLoader(q)\n¦",
+            "torch_eval",
+            "test set: {100 * check_accuracy(b,",
+        ),
+        (
+            IRIS + SPLIT + "X = other\n¦\nm.fit(X_train, y_train)",
+            "sklearn_split",
+            "X_train_2, X_test_2, y_train_2, y_test_2",
+        ),
+        (
+            SPLIT + "mu = 1\nm = SVC().fit((X_train - mu) / 2, y_train)\n¦",
+            "sklearn_predict",
+            "m.predict((X_test - mu) / 2)",
+        ),
+        (
+            SPLIT + "m = SVR().fit(X_train, np.log1p(y_train))\n¦",
+            "sklearn_metrics",
+            "r2_score(np.log1p(y_test), y_pred)",
+        ),
+        (
+            SPLIT + "sc = StandardScaler()\nm = SVC().fit(sc.fit_transform(X_train), y_train)\n¦",
+            "sklearn_save",
+            "joblib.dump(sc,",
+        ),
+        (
+            IRIS + "for a, b in kf.split(X):\n    m = SVC().fit(X[a], y[a])\n    ¦",
+            "sklearn_classification_metrics",
+            "accuracy_score(y[b], y_pred)",
+        ),
+        (
+            NET + "dl = DataLoader(p)\nfor x, t in dl:\n    net(x / 255)\n¦",
+            "torch_eval",
+            "model((data / 255))",
+        ),
+        (NET + "f = nn.MSELoss(reduction='sum')\n¦", "torch_validate", "val_loss += loss.item()\n"),
+        (
+            MODULE + "        self.out = nn.Linear(2, 1)\n        self.hid = nn.Linear(2, 2)\n"
+            "    def forward(self, x):\n        return self.out(self.hid(x))\nnet = Net()\n¦",
+            "torch_freeze",
+            "net.out.requires_grad_(True)",
         ),
         (LINEAR + "¦", "torch_script", "num_classes).to(device)"),
         (
