@@ -53,7 +53,9 @@ class Cast:
         if kind == "pred" or kind not in (*DATA, *PLAIN_OR):
             return expected[0].name if expected else ""
         choices = self.splits.to_define(kind, split) if kind in DATA else _plain(kind, split)
-        if kind in ("X", "y") and choices == ["train"]:  # it gives up rows for validation
+        is_divided = kind == "set" and split == "train" and bool(self.wanted("val_set"))
+        is_divided = is_divided and self.variables.next_read(self.name("train_set")) is not None
+        if is_divided or (kind in ("X", "y") and choices == ["train"]):  # it gives up some rows
             expected = [*expected, *reversed(self._visible.get(kind, []))]
         return next((v.name for choice in choices for v in expected if v.role.split == choice), "")
 
@@ -62,6 +64,8 @@ class Cast:
         binding = self.code.binding(name, self.code.here)
         if binding is None:
             return name in self._claimed
+        if self.variables.is_alternative(binding.at):
+            return False
         is_left_over = self.variables.is_left_over(name)
         return not is_left_over or self.variables.next_read(name) is not None
 

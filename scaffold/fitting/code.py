@@ -6,6 +6,7 @@ import warnings
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from scaffold.fitting.cursor import Cursor
@@ -17,6 +18,7 @@ MAX_CHARACTERS, MAX_LINES, MAX_DEPTH = 1_500_000, 30_000, 100
 MAX_METHOD_CALLS = 10
 MODULE = -1
 FOREIGN_CELL = re.compile(r"\s*%%(?!time|capture|prun)")
+CLAUSE = re.compile(r"(elif|else|except|finally)\b")
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 Call = tuple[int, ast.Call]
@@ -85,6 +87,23 @@ class Code:
         """The loops of its own scope that a statement is in, or is the header of."""
         headers = (header for header in [at, *self.enclosing(at)] if header > self.scopes[at])
         return [h for h in headers if isinstance(self.statements[h].node, ast.For | ast.While)]
+
+    def start_of(self, at: int) -> int:
+        """Where a whole statement starts: at the `if` of an `elif`, or at a decorator."""
+        indent = self.lines[at].indent
+        for earlier in range(at - 1, -1, -1):
+            if self.lines[earlier].indent > indent:
+                continue
+            if not CLAUSE.match(self.lines[at].code) and self.lines[earlier].code[:1] != "@":
+                break
+            at = earlier
+        return at
+
+    @cached_property
+    def other_branches(self) -> list[range]:
+        """The earlier branches of each `if` that the cursor is in. They do not run before it."""
+        headers = (at for at in self.enclosing(self.here) if self.lines[at].code.startswith("el"))
+        return [range(self.start_of(at), at) for at in headers]
 
     def scope_of(self, name: str, at: int) -> int:
         """The scope in which Python looks a name up."""

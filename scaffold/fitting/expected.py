@@ -18,7 +18,9 @@ def expected_variables(variables: Variables) -> list[Variable]:
     for variable in variables.bound:
         if code.scopes[variable.at] != code.scopes[code.here]:
             continue
-        if variable.role.kind in ("X", "y") and _is_split_spent(variables, variable.at):
+        if variables.is_alternative(variable.at):
+            spent += [variable._replace(at=at) for at in [variables.next_read(variable.name)] if at]
+        elif variable.role.kind in ("X", "y") and _is_split_spent(variables, variable.at):
             # A part that nothing reads is replaced too, or it would not match the others.
             read = variables.next_read(variable.name)
             spent.append(variable._replace(at=read or len(code.lines) - 1))
@@ -41,6 +43,9 @@ def _is_spent(variables: Variables, variable: Variable, read: int) -> bool:
     if kind == "network" and has_served:
         optimizers = (v.name for v in variables.visible if v.role.kind == "optimizer")
         return not any(map(variables.next_read, optimizers)) and _trains_below(variables)
+    if kind in ("criterion", "optimizer", "scheduler") and _trains_below(variables):
+        has_trained = any(bound < at < code.here for at in variables.trainings)
+        return has_trained or variables.is_outdated(variable)
     if kind == "device" and has_served:
         return variables.first_move is None or variables.first_move > code.here
     return variables.is_outdated(variable)

@@ -127,7 +127,9 @@ class Network:
             value = self._variable_for(name)
             if not value and is_required:
                 usual = (value for word, value in USUAL.items() if re.search(word, name.lower()))
-                kind = "channels" if "channel" in name and "out" not in name else spelled_kind(name)
+                kind = (
+                    "channels" if "channel" in name and "out" not in name else self._kind_of(name)
+                )
                 value = guesses.get(kind) or next(usual, name)
             if value:
                 given.append(f"{name}={value}" if by_keyword else value)
@@ -141,19 +143,33 @@ class Network:
                 if bind.how == "parameter" and bind.item is not None and bind.item >= 0:
                     yield bind.name, bind.value is None
 
+    def _kind_of(self, parameter: str) -> str:
+        """By its place in the first or the last linear layer, or else by its spelling."""
+        linear = [call for _, call in self.layers if callee(call) == "Linear"]
+        if linear and name_of(argument(linear[-1], 1, "out_features")) == parameter:
+            return "num_classes"
+        if (
+            self.takes_rows
+            and linear
+            and name_of(argument(linear[0], 0, "in_features")) == parameter
+        ):
+            return "input_size"
+        return spelled_kind(parameter)
+
     def _variable_for(self, parameter: str) -> str:
         code = self._code
         if code.binding(parameter, code.here):
             return parameter
         numbers = (v.name for v in self._cast.variables.visible if v.role.kind == "constant")
         alike = (name for name in numbers if meaning_of(name) == meaning_of(parameter))
-        kind = spelled_kind(parameter)
+        kind = self._kind_of(parameter)
         return self._cast.name(kind) if kind in ("input_size", "num_classes") else next(alike, "")
 
     def _makes_network(self, binding: Binding) -> bool:
         node, (name, *_, path) = binding.bind.value, binding.bind
         if path:  # a class from a file of the user's own, which nothing uses yet
-            is_class = name[0].isupper() and not name.isupper() and "Data" not in name
+            is_class = name[0].isupper() and (not name.isupper() or spelled_kind(name) == "model")
+            is_class &= "Data" not in name
             return is_class and name not in self._code.reads and not WELL_KNOWN.match(path)
         if isinstance(node, ast.FunctionDef):
             result = returned(self._code, binding.at)

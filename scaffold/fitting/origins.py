@@ -11,6 +11,7 @@ from scaffold.fitting.syntax import argument, callee, constant, name_of, receive
 MAX_STEPS = 30
 CONVERTS_ARGUMENT = re.compile(
     r"\w*Tensor|tensor|as_tensor|from_numpy|Variable|array|asarray|DataFrame|Series|get_dummies"
+    r"|factorize"
     r"|(fit_)?transform|scale|normalize|tqdm|deepcopy|\w*DataParallel|compile|int|float"
 )
 CONVERTS_RECEIVER = re.compile(
@@ -128,6 +129,8 @@ def _source_of_call(code: Code, call: ast.Call, value: Value) -> Value | None:
     if own and isinstance(own.bind.value, ast.FunctionDef):
         result = returned(code, own.at)
         return result and result._replace(item=value.item)
+    if value.item:  # a conversion gives the converted value first, as pd.factorize does
+        return None
     word, owner = callee(call), receiver(call)
     if CONVERTS_RECEIVER.fullmatch(word) and owner and name_of(owner) not in LIBRARIES:
         return Value(owner, value.at)

@@ -28,7 +28,8 @@ MADE_BY = {
     "table": r"read_(csv|excel|parquet|table)|load_dataset",
     "pred": r"predict",
     "transform": r"Compose|ToTensor",
-    "other": r"open|parse_args|\w+(Encoder|Imputer|Vectorizer|Features)|PCA|KMeans|subplots|figure",
+    "other": r"open|state_dict|parse_args"
+    r"|\w+(Encoder|Imputer|Vectorizer|Features)|PCA|KMeans|subplots|figure",
 }
 MAKER = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in MADE_BY.items()))
 NUMERIC = (*NUMBERS, "num_steps")

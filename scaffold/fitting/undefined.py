@@ -1,13 +1,10 @@
 """Names that are used and never defined, and the places where they could be."""
 
-import re
 from collections.abc import Iterator
 
 from scaffold.fitting.code import MODULE, Code
 from scaffold.fitting.cursor import Cursor
 from scaffold.fitting.variables import PROVIDED
-
-CLAUSE = re.compile(r"(elif|else|except|finally)\b")
 
 
 def undefined_names(cursor: Cursor) -> list[str]:
@@ -36,23 +33,11 @@ def places_to_define(name: str, cursor: Cursor) -> Iterator[tuple[Cursor, str]]:
     first = next(read for read in code.reads[name] if code.scopes[read] == scope)
     callers = [] if scope == MODULE else code.callers(scope)[:1]
     for use in [*(call for call, _ in callers if code.scopes[call] == MODULE), first]:
-        start = _start_of(code, min([use, *code.loops(use)]))
+        start = code.start_of(min([use, *code.loops(use)]))
         if code.first <= start < code.here:
             line, lines = code.lines[start], cursor.lines()
             lines.insert(line.number, "")
             yield cursor._replace(text="\n".join(lines), line=line.number), line.margin
-
-
-def _start_of(code: Code, at: int) -> int:
-    """Where a whole statement starts: at the `if` of an `elif`, and at a function's decorators."""
-    indent = code.lines[at].indent
-    for earlier in range(at - 1, -1, -1):
-        if code.lines[earlier].indent > indent:
-            continue
-        if not CLAUSE.match(code.lines[at].code) and code.lines[earlier].code[0] != "@":
-            break
-        at = earlier
-    return at
 
 
 def _whole(cursor: Cursor) -> tuple[Code, int | None]:

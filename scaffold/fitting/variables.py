@@ -31,6 +31,7 @@ class Variables:
         """Those that have a role. Of two with the same role, the later is the likelier."""
         code = self.code
         found = [v for v in self.bound if v.role.kind in MODELS or not self.is_left_over(v.name)]
+        found = [variable for variable in found if not self.is_alternative(variable.at)]
         found = [*with_loader_splits(code, [*found, *self._members()]), *fold_rows(code, found)]
         if "*" in code.bindings:  # whatever is never bound may come from `import *`
             found += (v._replace(at=0) for v in self.unbound if v.name not in code.bindings)
@@ -66,6 +67,10 @@ class Variables:
         reads = code.reads.get(name, [])
         later = reads[bisect_left(reads, code.here) :]
         return next((at for at in later if code.binding(name, at) == now), None)
+
+    def is_alternative(self, at: int) -> bool:
+        """Whether a statement runs instead of the cursor's, in another branch of an `if`."""
+        return any(at in branch for branch in self.code.other_branches)
 
     def is_local(self, variable: Variable) -> bool:
         """Whether it belongs to the function or the object that the cursor is in."""
@@ -172,7 +177,8 @@ class Variables:
         holders = [
             binding
             for binding in filter(None, bindings)
-            if binding.bind.how in ("assignment", "parameter")
+            if binding.bind.how in ("assignment", "parameter", "loop")
+            and not self.is_left_over(binding.bind.name)
             and self.roles.of(binding.bind.name, code.here).kind in ("", "other")
         ]
         return members(code, holders)

@@ -98,6 +98,8 @@ class _Fitting:
         self._cast = around.cast(library, "y_pred" in (*plan.draft.needs, *plan.draft.defines))
         self._names: dict[str, Found] = {}
         """What each of the blocks' names stands for so far."""
+        self._claims: dict[str, str] = {}
+        """For each name that the code below expects, the one role that binds it."""
         self._imports: set[Import] = set()
         self._missing: list[str] = []
         self._sections: list[list[str | Setting]] = []
@@ -179,12 +181,12 @@ class _Fitting:
 
     def _bind(self, name: str, draft: Draft, updated: Found | None) -> Found:
         """The name that the code below expects; else the one that is updated; else a free one."""
-        in_use = {found.name for own, found in self._names.items() if own != name}
         wanted = self._cast.wanted(name)
-        if wanted and wanted not in in_use:
+        if wanted and self._claims.setdefault(wanted, name) == name:
             return Found(wanted)
         if updated and updated == self._cast.find(name):
             return updated
+        in_use = {found.name for own, found in self._names.items() if own != name}
         in_use |= {*draft.defines} - {name}
         names = chain([name, *OTHER_NAMES.get(name, [])], (f"{name}_{n}" for n in count(2)))
         free = next(n for n in names if n not in in_use and not self._cast.is_taken(n))

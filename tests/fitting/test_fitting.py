@@ -362,6 +362,36 @@ MODULE = LINEAR + "class Net(nn.Module):\n    def __init__(self):\n"
             "torch_freeze",
             "net.out.requires_grad_(True)",
         ),
+        (
+            MODULE + "        pass\nif a:\n    m = Net()\nelse:\n    ¦\nm.train()",
+            "torch_model",
+            "m = Net(",
+        ),
+        (
+            NET + "epoch_start = 0\nargs.epochs\ndef f(args):\n    ¦",
+            "torch_train",
+            "range(args.epochs)",
+        ),
+        (
+            NET
+            + "a = MNIST(train=True)\nb = MNIST(train=False)\n¦\nDataLoader(a), DataLoader(val_ds)",
+            "torch_split",
+            "a, val_ds = random_split(a,",
+        ),
+        (
+            NET + "o = Adam(net.parameters())\nloss.backward()\n¦\nloss.backward()\no.step()",
+            "torch_sgd",
+            "o = torch.optim.SGD(",
+        ),
+        (NET + "best_model_state = net.state_dict()\n¦", "torch_save", "net.state_dict()"),
+        (
+            LINEAR
+            + IRIS
+            + "class A(nn.Module):\n    def __init__(self, inputf):\n"
+            + "        self.a = nn.Linear(inputf, 3)\n¦",
+            "torch_model",
+            "A(X.shape[1])",
+        ),
         (LINEAR + "¦", "torch_script", "num_classes).to(device)"),
         (
             "from nets import MLP\nrows = MNIST()\nbrain = MLP(784)\n¦",
