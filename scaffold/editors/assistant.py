@@ -112,9 +112,9 @@ class Assistant:
         words: dict[str, tuple[str, ...]],
     ) -> Iterator[Offer]:
         around = Surroundings(cursor, typed[1])
-        for fitted in (
-            self._ranked(blocks, around, typed[2]) if around.code.starts_statement else []
-        ):
+        if not around.code.starts_statement:
+            return
+        for fitted in self._ranked(blocks, around, typed[2]):
             snippet, imports = _with_imports(fitted, around)
             if snippet.pieces:
                 yield Offer(snippet, typed.start(2), imports, words[snippet.entry.name])

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from scaffold.fitting.origins import Value, origin, trail
+from scaffold.fitting.origins import Value, library_name, origin, trail
 from scaffold.fitting.preparation import prepared_like, steps_of, transformers
 from scaffold.fitting.roles import DATA, GUESSED, Variable
 from scaffold.fitting.roles_of_blocks import ALL_ROLES, NUMBERS
@@ -46,10 +46,19 @@ class Cast:
         found = self.find(role)
         return found.name if found else ""
 
+    def maker(self, role: str) -> str:
+        """The class of a role's variable; "unknown" if only the variable is known."""
+        if not (name := self.name(role)):
+            return ""
+        node, at, _ = origin(self.code, self.variables.value(name))
+        return library_name(self.code, node, at) or "unknown"
+
     def wanted(self, role: str) -> str:
         """The name that the code below expects, if a block defines this role."""
         kind, split = ALL_ROLES.get(role, NO_ROLE)
         expected = self._expected.get(kind, [])
+        if kind == "preprocess" and not expected:  # `.transform` alone does not tell the two apart
+            expected = self._expected.get("scaler", [])
         if kind == "pred" or kind not in (*DATA, *PLAIN_OR):
             return expected[0].name if expected else ""
         choices = self.splits.to_define(kind, split) if kind in DATA else _plain(kind, split)

@@ -170,7 +170,8 @@ class Network:
         if path:  # a class from a file of the user's own, which nothing uses yet
             is_class = name[0].isupper() and (not name.isupper() or spelled_kind(name) == "model")
             is_class &= "Data" not in name
-            return is_class and name not in self._code.reads and not WELL_KNOWN.match(path)
+            is_used = any(at < self._code.here for at in self._code.reads.get(name, []))
+            return is_class and not is_used and not WELL_KNOWN.match(path)
         if isinstance(node, ast.FunctionDef):
             result = returned(self._code, binding.at)
             made = result and origin(self._code, result)

@@ -104,7 +104,11 @@ class Roles:
         spelled, split = spelled_kind(name), spelled_split(name)
         used = self._used(name, at, spelled)
         if binding and binding.bind.how == "definition":
-            return Role("criterion" if "criterion" in (used.kind, spelled) else "other")
+            parameters = {
+                spelled_kind(bind.name) for bind in self._code.statements[binding.at].binds
+            }
+            is_loss = "criterion" in (used.kind, spelled) and not parameters & {"model", "loader"}
+            return Role("criterion" if is_loss else "other")
         path = binding.bind.path if binding else ""
         if path and (WELL_KNOWN.match(path) or spelled == "model" and not used.kind):
             return Role("other")
@@ -220,6 +224,9 @@ class Roles:
             steps = pipeline_steps(call)
             last = self.of_value(Value(steps[-1][1], at)).kind if steps else ""
             return Role("preprocess" if last in ("scaler", "other", "preprocess") else "estimator")
+        if word in ("transform", "fit_transform") and call.args:
+            rows = self.of_value(Value(call.args[0], at))
+            return Role("X", rows.split, LIKELY) if rows.kind == "table" else None
         if word == "deepcopy" and call.args:  # such as the best model so far
             return self.of_value(Value(call.args[0], at))._replace(strength=LIKELY)
         if word in ("drop", "dropna") and isinstance(call.func, ast.Attribute):

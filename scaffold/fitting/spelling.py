@@ -44,8 +44,8 @@ KINDS = {
     "summed_loss": r"(num|running|sum) loss",  # as in total_loss
     "losses": r"((all|epochs|mean|avg) )?(losses|loss (list|history|hist|values|vals|arr|log))",
     "num_epochs": r"(num )?(of )?epochs(?! .*(loss|acc|list|time|start|metric))( .*)?",
+    "pred": r"(?!num |.*\b(prob|names?|path|dir|file)\b).*\bpred\b.*",
     "": r".*\b(prob|size|num|names?|seed|type|file|cols?|columns|path|dir|shape|importances?)\b.*",
-    "pred": r".*\bpred\b.*",
     "set": r"(.* )?set",
     "X": r"(.* )?x( .*)?",
     "y": r"(.* )?y( .*)?",

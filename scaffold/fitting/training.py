@@ -6,37 +6,21 @@ import re
 from scaffold.fitting.batches import Batches
 from scaffold.fitting.cast import Cast
 from scaffold.fitting.code import MODULE, Code
-from scaffold.fitting.networks import Network, output_of
-from scaffold.fitting.origins import Value, library_name, number, origin
+from scaffold.fitting.losses import loss_facts
+from scaffold.fitting.networks import Network
+from scaffold.fitting.origins import number
 from scaffold.fitting.roles import kind_made_by
-from scaffold.fitting.syntax import argument, constant, name_of
+from scaffold.fitting.syntax import name_of
 from scaffold.fitting.task import task_kind
 
-LOSSES = {
-    "CrossEntropyLoss": ("cross_entropy", ""),
-    "NLLLoss": ("nll_loss", ""),
-    "BCELoss": ("binary_cross_entropy", "yes or no"),
-    "BCEWithLogitsLoss": ("binary_cross_entropy_with_logits", "yes or no"),
-    "MSELoss": ("mse_loss", "number"),
-    "L1Loss": ("l1_loss", "number"),
-    "SmoothL1Loss": ("smooth_l1_loss", "number"),
-    "HuberLoss": ("huber_loss", "number"),
-}
-"""For each, its function, and what a model with one output predicts when it is trained with it."""
-OUTPUT_FOR = {"BCELoss": "probability", "BCEWithLogitsLoss": "logits", "CrossEntropyLoss": "logits"}
-FINISHES = {"BCELoss": ".sigmoid()", "NLLLoss": ".log_softmax(dim=1)"}
-"""What a loss needs after a network that ends in a linear layer."""
 SCHEDULES = {"ReduceLROnPlateau": "plateau", "OneCycleLR": "batch", "CyclicLR": "batch"}
 
 
 def training_facts(cast: Cast) -> dict[str, object]:
     code, network = cast.code, Network(cast)
     batches = Batches(cast, network)
-    loss = _used_loss(cast) or _suitable_loss(cast, network)
-    finish = FINISHES.get(loss, "") if network.output == "logits" else ""
-    one_output = LOSSES[loss][1] if loss else ""
-    if one_output == "number" and network.output == "probability" and _is_about_classes(cast):
-        one_output = "yes or no"
+    about_loss = loss_facts(cast, network)
+    loss, one_output = about_loss["loss"], str(about_loss["one_output"])
     targets = "targets" if batches.has_long_targets or not loss else "targets.long()"
     targets = "targets.float()" if one_output else targets
     if one_output and {"self.encoder", "self.decoder"} <= code.bindings.keys():
@@ -48,12 +32,10 @@ def training_facts(cast: Cast) -> dict[str, object]:
     tensors = [f"{kind}_{split}" for kind in dtypes for split in ("train", "val", "test")]
     whole = {role: batches.tensor(role, dtypes[role[0]]) for role in tensors}
     has_batches = cast.find("train_loader") or cast.find("batch_size")
-    scheduler = _maker(cast, "scheduler")
+    scheduler = cast.maker("scheduler")
     return {
-        "loss": loss,
+        **about_loss,
         "one_output": one_output,
-        "output": OUTPUT_FOR.get(loss, "") if finish or not network.output else network.output,
-        "then": "[0]" * network.gives_several + finish,
         "inputs": batches.inputs,
         "targets": targets,
         **whole,
@@ -61,7 +43,6 @@ def training_facts(cast: Cast) -> dict[str, object]:
         **_evaluated(cast, whole),
         "in_epoch": _is_in_epoch(code, code.here),
         "trained": _is_trained(cast),
-        "summed": _is_summed(cast),
         "schedule": scheduler and SCHEDULES.get(scheduler, "epoch"),
         "resumes": bool(code.binding("start_epoch", code.here)),
         "progress": bool(code.binding("tqdm", code.here)),
@@ -87,64 +68,9 @@ def _evaluated(cast: Cast, tensors: dict[str, str]) -> dict[str, str | None]:
     return facts if any(facts.values()) else {}
 
 
-def _maker(cast: Cast, role: str) -> str:
-    """The class of a role's variable; "unknown" if only the variable is known."""
-    if not (name := cast.name(role)):
-        return ""
-    made = origin(cast.code, cast.variables.value(name))
-    return library_name(cast.code, made.node, made.at) or "unknown"
-
-
-def _used_loss(cast: Cast) -> str:
-    if cast.wanted("criterion"):
-        return ""
-    if (maker := _maker(cast, "criterion")) in LOSSES:
-        return maker
-    # The loss may be a function, or a criterion that is made further down.
-    code = cast.code
-    names = {name.rpartition(".")[2] for name in code.reads}
-    below = {word for word in LOSSES for at, _ in code.calls.get(word, []) if at > code.here}
-    return next(
-        (loss for loss, (plain, _) in LOSSES.items() if plain in names or loss in below), ""
-    )
-
-
-def _suitable_loss(cast: Cast, network: Network) -> str:
-    kind, width = task_kind(cast), network.width
-    output = _given_to_loss(cast) or network.output
-    if output == "log probabilities":
-        return "NLLLoss"
-    if output == "probability" and kind != "Regressor":
-        has_classes = width not in (None, 1) and not network.has("decoder")
-        return "CrossEntropyLoss" if has_classes and kind else "BCELoss"
-    if width == 1:
-        return "BCEWithLogitsLoss" if kind == "Classifier" else "MSELoss"
-    if kind == "Regressor" or network.has("decoder"):
-        return "MSELoss"
-    return "CrossEntropyLoss" if kind or width or network.output == "probabilities" else ""
-
-
-def _given_to_loss(cast: Cast) -> str:
-    """What the code below makes of the scores first, as in `criterion(scores.sigmoid(), y)`."""
-    calls = cast.code.calls.get(cast.wanted("criterion"), [])
-    made = (origin(cast.code, Value(call.args[0], at)) for at, call in calls if call.args)
-    return next((output_of(value.node) for value in made), "")
-
-
-def _is_about_classes(cast: Cast) -> bool:
-    return task_kind(cast) == "Classifier"
-
-
 def _is_trained(cast: Cast) -> bool:
     since = cast.model.at if cast.model else 0
     return any(since < at < cast.code.here for at in cast.variables.trainings)
-
-
-def _is_summed(cast: Cast) -> bool:
-    """Whether the criterion gives a batch's total, and not its mean."""
-    name = cast.name("criterion")
-    made = origin(cast.code, cast.variables.value(name)).node if name else None
-    return isinstance(made, ast.Call) and constant(argument(made, None, "reduction")) == "sum"
 
 
 def _needs_whole_batches(cast: Cast) -> str:
@@ -213,11 +139,11 @@ def _creation_facts(
     if side:
         guesses |= {"input_size": str(channels * side * side), "num_classes": "10"}
     elif cast.find("X_train") and cast.find("y_train"):
-        outputs = "len(np.unique(y_train))" if _is_about_classes(cast) else "1"
+        outputs = "len(np.unique(y_train))" if task_kind(cast) == "Classifier" else "1"
         guesses |= {"input_size": "X_train.shape[1]", "num_classes": outputs}
     elif cast.find("train_set") or cast.find("train_loader"):
         rows = "train_set" if cast.find("train_set") else "train_loader.dataset"
-        guesses["input_size"] = f"{rows}[0][0].numel()"
+        guesses["input_size"] = f"torch.as_tensor({rows}[0][0]).numel()"
     if width := network.width or bool(one_output):
         guesses["num_classes"] = str(int(width))
     facts: dict[str, str | None] = {f"guessed_{kind}": value for kind, value in guesses.items()}

@@ -8,6 +8,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 ALWAYS_DEFINED = {*vars(builtins), "__file__"}
+GUARD = r'"(\w+)" (?:not )?in (?:globals|locals)\(\)'
+"""How a plain snippet asks whether a variable exists."""
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -32,7 +34,8 @@ class Names(NamedTuple):
 
 def read_names(code: str) -> Names:
     uses = find_uses(code)
-    free = [use for use in uses if not use.is_own and use.name not in ALWAYS_DEFINED]
+    optional = {*ALWAYS_DEFINED, *re.findall(GUARD, code)}
+    free = [use for use in uses if not use.is_own and use.name not in optional]
     needed = {use.name for use in free if not use.is_later}
     later = {use.name for use in free if use.is_later}
     return Names({use.name for use in uses if use.is_own}, needed, later)

@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 from scaffold.catalog import Entry, Setting
 from scaffold.fitting.roles_of_blocks import ROLES
-from scaffold.render.names import ALWAYS_DEFINED, find_uses
+from scaffold.render.names import ALWAYS_DEFINED, GUARD, find_uses
 
 MAX_DEFINED_STOPS = 4
 ATTRIBUTES = re.compile(r"(\.[A-Za-z_]\w*)*")
-MENTION = re.compile(
-    rf"#.*?\b({'|'.join(ROLES)})(?=\.\w|\[)" r'|"(\w+)" (?:not )?in (?:globals|locals)\(\)'
-)
+MENTION = re.compile(rf"#.*?\b({'|'.join(ROLES)})(?=\.\w|\[)|{GUARD}")
 """A name outside the code proper: `# Call scheduler.step()`, or `if "folds" in locals()`."""
 
 

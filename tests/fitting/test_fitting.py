@@ -392,6 +392,21 @@ MODULE = LINEAR + "class Net(nn.Module):\n    def __init__(self):\n"
             "torch_model",
             "A(X.shape[1])",
         ),
+        (
+            SPLIT + "m = SVC().fit(X_train, y_train)\n¦\nprint(pred_nb)",
+            "sklearn_predict",
+            "pred_nb = ",
+        ),
+        (
+            LINEAR + "from nets import Net\nnet = Net()\n¦\ntorch.sigmoid(net(x))",
+            "torch_loss",
+            "BCEWithLogitsLoss",
+        ),
+        (
+            NET + "def check(model, loader): ...\nloss = check(net, dl)\n¦",
+            "torch_train",
+            "= criterion(scores",
+        ),
         (LINEAR + "¦", "torch_script", "num_classes).to(device)"),
         (
             "from nets import MLP\nrows = MNIST()\nbrain = MLP(784)\n¦",

@@ -3,6 +3,7 @@
 from itertools import product
 
 from snippet_support import complaints
+from torch.backends.cpu import get_cpu_capability
 
 from scaffold.catalog import Catalog
 from scaffold.render import Renderer
@@ -65,6 +66,8 @@ assert loss_of(model) < 0.97 * loss_of(fresh), (loss_of(model), loss_of(fresh))
 
 def networks():
     for network, loop in product(NETWORKS, CLASS_LOOPS):
+        if (network, loop) == ("lstm", "amp") and get_cpu_capability() != "AVX512":
+            continue  # PyTorch has no LSTM in bfloat16 for such a CPU
         if network != "pretrained":  # it takes photos: see `photos`
             data = TEXT if network == "embedding" else "data"
             epochs = 4 if network == "embedding" or loop == "accumulate" else 1
@@ -118,7 +121,7 @@ def endings():
         yield torch_case(f"{data} {start} history eval predict confusion", learned, num_epochs=15)
     test = "right = int((y_pred == y_test).sum())\n"
     test += "assert right / len(y_test) == check_accuracy(test_loader, model) > 0.9\n"
-    test += "assert display.confusion_matrix.trace() == right"
+    test += "assert chart.confusion_matrix.trace() == right"
     yield torch_case("data_binary mlp model adam train_binary eval predict confusion", test)
     test = "assert (y_pred - y_test).square().mean() < 0.8 * y_test.var()"
     yield torch_case("data_regression mlp model adam train_regression predict", test)
