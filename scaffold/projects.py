@@ -76,7 +76,7 @@ def render_project(
     files = _render_files(renderer, entry, recipe, context)
     groups = recipe.names("snippets")
     if blocks := [block.name for block in catalog.entries("block") if block.group in groups]:
-        files[f".vscode/{vscode.FILE_NAME}"] = vscode.project_file(catalog, blocks)
+        files[f".vscode/{vscode.FILE_NAME}"] = vscode.blocks_file(catalog, blocks)
     record = Record(
         version=__version__,
         template=entry.name,

@@ -8,6 +8,7 @@ import click
 
 from scaffold.cli.common import catalog, dry_run_option, print_changes
 from scaffold.editors.formats import all_snippets, export
+from scaffold.editors.vscode import blocks_file
 from scaffold.errors import ScaffoldError
 from scaffold.install.files import put, take
 from scaffold.install.locations import EDITORS, candidates, remote_session
@@ -140,8 +141,12 @@ def uninstall_command(
 def _install_plain(search: Search, dry_run: bool) -> None:
     if not search.targets:
         raise ScaffoldError("Helix takes snippets only from a language server. Add --server.")
-    snippets = all_snippets(catalog())
-    contents = {name: export(name, snippets) for name in {t.format for t in search.targets}}
+    known = catalog()
+    blocks = [entry.name for entry in known.entries("block")]
+    contents = {
+        name: blocks_file(known, blocks) if name == "vscode" else export(name, all_snippets(known))
+        for name in {target.format for target in search.targets}
+    }
     served = _apply(
         search, search.targets, lambda t: [put(t.path, contents[t.format], dry_run=dry_run)]
     )
@@ -150,7 +155,7 @@ def _install_plain(search: Search, dry_run: bool) -> None:
     print_changes([], dry_run=dry_run)
     if served and not dry_run:
         click.echo(
-            f"{len(snippets)} snippets are ready in {', '.join(served)}. "
+            f"{len(blocks)} snippets are ready in {', '.join(served)}. "
             "Type torch_ or sklearn_ in a Python file."
         )
         if EDITORS["neovim"].title in served:

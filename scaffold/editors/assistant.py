@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from scaffold.catalog import Catalog, Entry
@@ -10,8 +11,8 @@ from scaffold.editors.ranking import Words, next_blocks, words_of
 from scaffold.errors import ScaffoldError
 from scaffold.fitting import Cursor
 from scaffold.fitting.code import Unreadable
-from scaffold.fitting.imports import Import
 from scaffold.fitting.surroundings import Surroundings
+from scaffold.fitting.syntax import Import
 from scaffold.fitting.undefined import places_to_define, undefined_names
 from scaffold.render import Renderer, Snippet
 from scaffold.render.fitter import USUAL_IMPORTS, Fitted, Fitter
@@ -54,6 +55,8 @@ class Assistant:
     def __init__(self, catalog: Catalog) -> None:
         self._renderer = Renderer(catalog)
         self._fitter = Fitter(self._renderer)
+        # An editor asks again for each letter of a word, while the rest of the file stays the same.
+        self._surroundings = lru_cache(maxsize=1)(Surroundings)
         self._blocks: dict[str, Block] = {}
         self.problems: list[str] = []
         """A sentence for each broken template that has been met so far."""
@@ -111,7 +114,10 @@ class Assistant:
         typed: re.Match[str],
         words: dict[str, tuple[str, ...]],
     ) -> Iterator[Offer]:
-        around = Surroundings(cursor, typed[1])
+        lines = cursor.lines()
+        lines[cursor.line] = ""
+        cells = tuple(cursor.above), tuple(cursor.below)
+        around = self._surroundings(Cursor("\n".join(lines), cursor.line, 0, *cells), typed[1])
         if not around.code.starts_statement:
             return
         for fitted in self._ranked(blocks, around, typed[2]):

@@ -48,11 +48,11 @@ def snippets_file(snippets: Iterable[Snippet], *, menus: bool = True) -> str:
     return _file(table)
 
 
-def project_file(catalog: Catalog, blocks: Sequence[str]) -> str:
-    """Some blocks, for a project's .vscode folder."""
+def blocks_file(catalog: Catalog, blocks: Sequence[str]) -> str:
+    """The file of these blocks, for an editor or for a project's .vscode folder."""
     if catalog.own:
         return snippets_file(map(Renderer(catalog).snippet, blocks))
-    # Rendering them would take a third of `scaffold new`'s time, so ours ship ready-made.
+    # Rendering them would take longer than the rest of `scaffold new`, so ours ship ready-made.
     ready = catalog.folders[0].root.parent / "snippets" / FILE_NAME
     table = json.loads(ready.read_bytes())
     return _file({name: table[name] for name in blocks})

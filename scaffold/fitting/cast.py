@@ -41,6 +41,7 @@ class Cast:
         self.splits = Splits(self._visible, self._expected, library)
         # Every block asks the same questions.
         self.find, self.is_taken = cache(self._find), cache(self._is_taken)
+        self.wanted, self.as_the_model_sees = cache(self._wanted), cache(self._as_the_model_sees)
 
     def name(self, role: str) -> str:
         found = self.find(role)
@@ -53,7 +54,7 @@ class Cast:
         node, at, _ = origin(self.code, self.variables.value(name))
         return library_name(self.code, node, at) or "unknown"
 
-    def wanted(self, role: str) -> str:
+    def _wanted(self, role: str) -> str:
         """The name that the code below expects, if a block defines this role."""
         kind, split = ALL_ROLES.get(role, NO_ROLE)
         expected = self._expected.get(kind, [])
@@ -94,7 +95,7 @@ class Cast:
 
         return max(self._visible.get("model", [])[-MAX_RIVALS:], key=likelihood, default=None)
 
-    def as_the_model_sees(self, role: str) -> Found | None:
+    def _as_the_model_sees(self, role: str) -> Found | None:
         """Features or targets, prepared in the same way as those that the model is fitted on."""
         found, (kind, split) = self.find(role), ALL_ROLES[role]
         position = {"X": 0, "y": 1}.get(kind, len(self.shown))

@@ -118,8 +118,17 @@ class Code:
 
     def binding(self, name: str, at: int) -> Binding | None:
         """What gave a name the value that it has just before a statement."""
-        if name not in self.bindings:
-            return None
+        if at == self.here:
+            return self.at_cursor.get(name)
+        return self._look_up(name, at) if name in self.bindings else None
+
+    @cached_property
+    def at_cursor(self) -> dict[str, Binding]:
+        """The binding of every name that has one at the cursor."""
+        found = {name: self._look_up(name, self.here) for name in self.bindings}
+        return {name: binding for name, binding in found.items() if binding}
+
+    def _look_up(self, name: str, at: int) -> Binding | None:
         scope = self.scope_of(name, at)
         bindings = self._scoped.get((scope, name), [])
         if scope != self.scopes[at]:  # the function runs later, when more has been bound

@@ -37,11 +37,11 @@ class Hyperparameters:
     def _numbers(self) -> dict[frozenset[str], str]:
         code, variables = self._code, self._variables
         found = {}
-        for name in code.bindings:
-            binding = code.binding(name, code.here)
-            if binding and not variables.is_left_over(name):
-                varies = binding.bind.how in ("loop", "parameter")
-                if varies or isinstance(getattr(binding.bind.value, "value", None), int | float):
-                    found[meaning_of(name)] = name
+        for name, (bind, _, _) in code.at_cursor.items():
+            is_number = isinstance(getattr(bind.value, "value", None), int | float)
+            if (is_number or bind.how in ("loop", "parameter")) and not variables.is_left_over(
+                name
+            ):
+                found[meaning_of(name)] = name
         found.pop(frozenset(), None)
         return found

@@ -4,31 +4,12 @@ import ast
 import re
 from functools import cache, cached_property
 from itertools import count
-from typing import NamedTuple
 
 from scaffold.fitting.code import MODULE, Code
-from scaffold.fitting.syntax import constant
+from scaffold.fitting.syntax import Import, constant
 
 PREAMBLE = re.compile(r"#!|#.*coding[:=]|#\s*%%|%%")
 """Lines that must stay first."""
-
-
-class Import(NamedTuple):
-    module: str
-    """What follows `from`, or empty in a plain `import`."""
-    name: str
-
-    @property
-    def bound(self) -> str:
-        return self.name.rpartition(" as ")[2].partition(".")[0]
-
-    @property
-    def path(self) -> str:
-        """What `bound` refers to."""
-        name, is_aliased, _ = self.name.partition(" as ")
-        if self.module:
-            return f"{self.module}.{name}"
-        return name if is_aliased else self.bound
 
 
 class Imports:

@@ -48,8 +48,7 @@ class Network:
     def to_create(self) -> Binding | None:
         """The last class of networks above the cursor, and best one that nothing has created."""
         code = self._code
-        found = [b for name in code.bindings if (b := code.binding(name, code.here))]
-        found = [binding for binding in found if self._makes_network(binding)]
+        found = [binding for binding in code.at_cursor.values() if self._makes_network(binding)]
 
         def likelihood(binding: Binding) -> tuple[bool, bool, int]:
             later = (at for at, _ in code.calls.get(binding.bind.name, []) if at > binding.at)

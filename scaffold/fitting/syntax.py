@@ -1,7 +1,26 @@
-"""Small questions about a node of a syntax tree."""
+"""One import, and small questions about a node of a syntax tree."""
 
 import ast
 import re
+from typing import NamedTuple
+
+
+class Import(NamedTuple):
+    module: str
+    """What follows `from`, or empty in a plain `import`."""
+    name: str
+
+    @property
+    def bound(self) -> str:
+        return self.name.rpartition(" as ")[2].partition(".")[0]
+
+    @property
+    def path(self) -> str:
+        """What `bound` refers to."""
+        name, is_aliased, _ = self.name.partition(" as ")
+        if self.module:
+            return f"{self.module}.{name}"
+        return name if is_aliased else self.bound
 
 
 def name_of(node: ast.AST | None) -> str:

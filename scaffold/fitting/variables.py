@@ -133,9 +133,9 @@ class Variables:
     def bound(self) -> list[Variable]:
         """Every variable at the cursor that has a role."""
         code = self.code
-        bindings = (binding for name in code.bindings if (binding := code.binding(name, code.here)))
         found = (
-            Variable(b.bind.name, self.roles.of(b.bind.name, code.here), b.at) for b in bindings
+            Variable(name, self.roles.of(name, code.here), binding.at)
+            for name, binding in code.at_cursor.items()
         )
         return [variable for variable in found if variable.role.kind not in ("", "other")]
 
@@ -157,7 +157,9 @@ class Variables:
         for name, reads in code.reads.items():
             is_plain = name.removeprefix("self.").isidentifier() and name not in PROVIDED
             if is_plain and not code.binding(name, code.here):
-                unmet = (at for at in reads if self._reaches(name, at))
+                scope = code.scope_of(name, code.here)
+                same = (at for at in reads if code.scope_of(name, at) == scope)
+                unmet = (at for at in same if self._reaches(name, at))
                 if (read := next(unmet, None)) is not None:
                     found.append(Variable(name, self.roles.of(name, read), read))
         return found
@@ -169,17 +171,17 @@ class Variables:
             return False
         if not name.startswith("self.") and scope != MODULE and scope not in code.enclosing(read):
             return False
-        return code.same_variable(name, read, code.here) and not code.binding(name, read)
+        return not code.binding(name, read)
 
     def _members(self) -> Iterator[Variable]:
         code = self.code
-        bindings = (code.binding(name, code.here) for name in code.bindings if name.isidentifier())
         holders = [
             binding
-            for binding in filter(None, bindings)
-            if binding.bind.how in ("assignment", "parameter", "loop")
-            and not self.is_left_over(binding.bind.name)
-            and self.roles.of(binding.bind.name, code.here).kind in ("", "other")
+            for name, binding in code.at_cursor.items()
+            if name.isidentifier()
+            and binding.bind.how in ("assignment", "parameter", "loop")
+            and self.roles.of(name, code.here).kind in ("", "other")
+            and not self.is_left_over(name)
         ]
         return members(code, holders)
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from scaffold.catalog import Entry, Setting
 from scaffold.fitting.cast import Found
-from scaffold.fitting.imports import Import
 from scaffold.fitting.roles_of_blocks import ALL_ROLES
 from scaffold.fitting.surroundings import FACTS, Facts, Surroundings
+from scaffold.fitting.syntax import Import
 from scaffold.render.renderer import DEFINITION, Renderer
 from scaffold.render.snippet import Draft, Name, Snippet, draft_of, joined
 
@@ -129,25 +129,25 @@ class _Fitting:
 
         pieces: list[str | Setting] = []
         for stop, words in draft.parts:
-            texts = [text for word in words for text in self._written(word, read, imports)]
+            texts: list[str | Setting] = []
+            for word in words:
+                texts += [word] if isinstance(word, str) else self._written(word, read, imports)
             if stop and (own := self._own_number(stop, pieces, draft)):
                 texts = [own]
             pieces += _as_stop(stop, words, texts) if stop else texts
         self._sections.append(pieces)
 
     def _written(
-        self, word: str | Name, read: dict[str, Found], imports: dict[str, Import]
+        self, word: Name, read: dict[str, Found], imports: dict[str, Import]
     ) -> list[str | Setting]:
-        if isinstance(word, str):
-            return [word]
         if word.name in imports and not word.is_own:
             text, needed = self._around.imports.reach(
                 imports[word.name], word.name + word.attributes
             )
             self._imports.update(filter(None, [needed]))
             return [text]
-        found = (self._names if word.is_own else read).get(word.name, Found(word.name))
-        return [found.name if found.is_certain else Setting("name", found.name), word.attributes]
+        name, is_certain = (self._names if word.is_own else read).get(word.name, (word.name, True))
+        return [name + word.attributes] if is_certain else [Setting("name", name), word.attributes]
 
     def _own_number(self, stop: Setting, before: list[str | Setting], draft: Draft) -> str:
         """The user's variable for a field such as `random_state=42`."""

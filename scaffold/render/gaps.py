@@ -48,7 +48,7 @@ class _Suppliers:
         for entry in self._renderer.catalog.entries("block"):
             with suppress(ScaffoldError):  # a mistake in a block that was not asked for
                 if not entry.header.get("file_template"):
-                    text = self._renderer.snippet(entry.name).text()
+                    text = self._renderer.script([entry.name])
                     blocks[entry.name] = entry, read_names(text)
         return blocks
 

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterable
 
-from scaffold.fitting.imports import Import
+from scaffold.fitting.syntax import Import
 
 WIDTH = 88
 STATEMENT = r"(?:from (\S+) )?import (\([^)#]*\)|[^\n#;(\\]+)\n"

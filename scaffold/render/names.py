@@ -10,6 +10,7 @@ from typing import NamedTuple
 ALWAYS_DEFINED = {*vars(builtins), "__file__"}
 GUARD = r'"(\w+)" (?:not )?in (?:globals|locals)\(\)'
 """How a plain snippet asks whether a variable exists."""
+KEYWORD = re.compile(r"(async +)?def +|class +")
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -59,9 +60,11 @@ def find_uses(code: str) -> list[Use]:
             bound.add(name)
         # The tree counts a line's bytes, and points at the `def` before a function's name.
         column = len(lines[node.lineno - 1].encode()[: node.col_offset].decode(errors="ignore"))
-        place = re.compile(rf"((async +)?def +|class +)?(?={name}\b)")
-        found = place.match(code, starts[node.lineno - 1] + column)
-        start = found.end() if found and not isinstance(node, ast.alias) else -1
+        start = starts[node.lineno - 1] + column
+        if not isinstance(node, ast.Name):
+            keyword = KEYWORD.match(code, start)
+            start = keyword.end() if keyword else -1
+        start = start if code.startswith(name, start) else -1
         uses.append(Use(name, start, name in (ever if is_later else bound), is_later))
     return uses
 

@@ -10,7 +10,7 @@ from jinja2 import TemplateError
 
 from scaffold.catalog import Catalog, Entry, Setting, Source, parse_values
 from scaffold.errors import ScaffoldError
-from scaffold.fitting.imports import Import
+from scaffold.fitting.syntax import Import
 from scaffold.render.facts import Facts
 from scaffold.render.imports import add_imports, format_imports, split_imports
 from scaffold.render.language import MARK, Language
@@ -148,7 +148,8 @@ class _Job:
         chunks = enumerate(FIELD.split(text))
         pieces = (self.stops[int(chunk)] if index % 2 else chunk for index, chunk in chunks)
         snippet = Snippet(entry, joined(pieces))
-        _check_python(snippet.text(), entry.source)
+        if self.catalog.own:  # ours are executed by the tests
+            _check_python(snippet.text(), entry.source)
         return snippet
 
     def settle_import(self, item: Import, body: str, imported: Sequence[str]) -> str:

@@ -49,7 +49,7 @@ def test_a_projects_ready_made_snippets_are_those_that_rendering_gives():
     for group in TITLES:
         chosen = [s for s in all_snippets(Catalog()) if s.entry.group == group]
         names = [snippet.entry.name for snippet in chosen]
-        assert vscode.project_file(Catalog(), names) == vscode.snippets_file(chosen)
+        assert vscode.blocks_file(Catalog(), names) == vscode.snippets_file(chosen)
 
 
 def test_the_reference_is_fresh(snapshot):
