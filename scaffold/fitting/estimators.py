@@ -45,11 +45,11 @@ def _is_fitted(cast: Cast, model: str) -> bool:
 def _is_never_fitted(cast: Cast) -> bool:
     """Whether the code below asks the model that it expects for answers, with no fit before."""
     model = cast.wanted("model")
-    calls = cast.variables.calls(model, "fit predict predict_proba score") if model else []
-    first = next(((at, call) for at, call in calls if at > cast.code.here), None)
-    if first is None or callee(first[1]) == "fit":
-        return False
-    return not any(cast.code.here < at <= first[0] for at, _ in cast.code.calls.get("fit", []))
+    code = cast.code
+    calls = cast.variables.calls(model, "predict predict_proba score") if model else []
+    asked = next((at for at, _ in calls if at > code.here), None)
+    fits = (at for at, _ in code.calls.get("fit", []))
+    return asked is not None and not any(code.here < at <= asked for at in fits)
 
 
 def _estimator(cast: Cast) -> tuple[str, str]:

@@ -18,16 +18,18 @@ def expected_variables(variables: Variables) -> list[Variable]:
     for variable in variables.bound:
         if code.scopes[variable.at] != code.scopes[code.here]:
             continue
+        kind = variable.role.kind
         if variables.is_alternative(variable.at):
-            spent += [variable._replace(at=at) for at in [variables.next_read(variable.name)] if at]
-        elif variable.role.kind in ("X", "y") and _is_split_spent(variables, variable.at):
+            read = variables.next_read(variable.name)
+        elif kind in ("X", "y") and _is_split_spent(variables, variable.at):
             # A part that nothing reads is replaced too, or it would not match the others.
-            read = variables.next_read(variable.name)
-            spent.append(variable._replace(at=read or len(code.lines) - 1))
-        elif variable.role.kind in REPLACEABLE:
-            read = variables.next_read(variable.name)
-            if read and _is_spent(variables, variable, read):
-                spent.append(variable._replace(at=read))
+            read = variables.next_read(variable.name) or len(code.lines) - 1
+        elif kind in REPLACEABLE and (read := variables.next_read(variable.name)):
+            read = read if _is_spent(variables, variable, read) else None
+        else:
+            read = None
+        if read:
+            spent.append(variable._replace(at=read))
     by_line = attrgetter("at")
     return [*sorted(variables.unbound, key=by_line), *sorted(spent, key=by_line)]
 

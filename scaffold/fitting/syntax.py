@@ -1,8 +1,11 @@
 """One import, and small questions about a node of a syntax tree."""
 
 import ast
+import builtins
 import re
 from typing import NamedTuple
+
+ALWAYS_DEFINED = {*vars(builtins), "__file__"}
 
 
 class Import(NamedTuple):

@@ -8,21 +8,21 @@ from scaffold.fitting.code import MODULE
 from scaffold.fitting.spelling import words_of
 
 SIGNS = {
-    "Classifier": re.compile(
+    "Classifier": (
         r"\w+Classifier|Logistic\w+|\w*SVC|\w+NB|\w+DiscriminantAnalysis|Perceptron|Stratified\w+"
         r"|\w*accuracy\w*|(f1|precision|recall|roc_auc)_score|roc_curve|classification_report"
         r"|\w*confusion_matrix|ConfusionMatrixDisplay|predict_proba|log_loss|argmax|sigmoid"
         r"|load_(iris|wine|digits|breast_cancer)|make_(classification|moons|circles|blobs)"
         r"|\w*MNIST|CIFAR\d+|ImageFolder|clf|classifier|classes|acc|correct"
     ),
-    "Regressor": re.compile(
+    "Regressor": (
         r"\w+Regressor|LinearRegression|\w*SVR|(Ridge|Lasso|ElasticNet)(CV)?|r2_score"
         r"|\w*mean_(squared|absolute)\w*_error|load_(diabetes|boston)|make_regression"
         r"|fetch_california_housing|regr|regressor|r?mse|mae"
     ),
 }
 """Names that a program uses only for one kind of target."""
-SIGN = re.compile("|".join(f"(?P<{kind}>{signs.pattern})" for kind, signs in SIGNS.items()))
+SIGN = re.compile("|".join(f"(?P<{kind}>{signs})" for kind, signs in SIGNS.items()))
 
 
 @lru_cache(maxsize=4096)

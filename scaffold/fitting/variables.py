@@ -1,7 +1,6 @@
 """The variables around the cursor, and what is done with them."""
 
 import ast
-import builtins
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,9 +11,9 @@ from scaffold.fitting.members import fold_rows, members, with_loader_splits
 from scaffold.fitting.origins import Value, trail, value_of
 from scaffold.fitting.roles import Role, Roles, Variable
 from scaffold.fitting.roles_of_blocks import METRICS
-from scaffold.fitting.syntax import callee, name_of, receiver
+from scaffold.fitting.syntax import ALWAYS_DEFINED, callee, name_of, receiver
 
-PROVIDED = {*vars(builtins), "__file__", "display", "get_ipython"}
+PROVIDED = {*ALWAYS_DEFINED, "display", "get_ipython"}
 METHODS = ("fit", "fit_transform", "predict", "predict_proba", "score", "parameters", "append")
 MODELS = ("network", "estimator", "model")
 RESULTS = ("pred", *METRICS)

@@ -1,13 +1,13 @@
 """Where a piece of Python uses the names of its module, and which of them it expects to find."""
 
 import ast
-import builtins
 import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-ALWAYS_DEFINED = {*vars(builtins), "__file__"}
+from scaffold.fitting.syntax import ALWAYS_DEFINED
+
 GUARD = r'"(\w+)" (?:not )?in (?:globals|locals)\(\)'
 """How a plain snippet asks whether a variable exists."""
 KEYWORD = re.compile(r"(async +)?def +|class +")
@@ -87,7 +87,7 @@ def _events(nodes: Iterable[ast.AST], local: frozenset[str], is_later: bool) -> 
         outside, inside = _children(node)
         yield from _events(outside, local, is_later)
         if inside:
-            is_deferred = is_later or isinstance(node, FUNCTIONS[:2])
+            is_deferred = is_later or isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
             yield from _events(inside, local | _locals(node, inside), is_deferred)
         yield from (event for event in own if event[0] not in local)
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from scaffold.catalog import Entry, Setting
 from scaffold.fitting.roles_of_blocks import ROLES
-from scaffold.render.names import ALWAYS_DEFINED, GUARD, find_uses
+from scaffold.fitting.syntax import ALWAYS_DEFINED
+from scaffold.render.names import GUARD, find_uses
 
 MAX_DEFINED_STOPS = 4
 ATTRIBUTES = re.compile(r"(\.[A-Za-z_]\w*)*")
