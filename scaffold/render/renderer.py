@@ -57,7 +57,7 @@ class Renderer:
         """A block as the facts of a user's file make it, with its fields open and imports apart."""
         job = _Job(self.catalog, self._language, keep_fields=True, facts=facts)
         body = job.block(entry, {})
-        for item in [item for item in job.imports if MARK in item.name]:
+        while item := min((item for item in job.imports if MARK in "".join(item)), default=None):
             body = job.settle_import(item, body, job.facts.known["imported"])
         return OpenBlock(job.snippet(entry, body), job.imports, job.facts.known.asked)
 
@@ -158,13 +158,13 @@ class _Job:
         So the field is fixed if the file has decided it, and else reached through its module.
         """
         self.imports.remove(item)
-        found = FIELD.search(item.name)
+        found = FIELD.search(" ".join(item))
         assert found
         stop = self.stops[int(found[1])]
         own = [choice for choice in stop.choices if choice in imported]
         if stop in self.followed or own or not item.module or item.name != found[0]:
             value = stop.default if stop in self.followed or not own else own[0]
-            self.imports.add(item._replace(name=item.name.replace(found[0], value)))
+            self.imports.add(Import(*(part.replace(found[0], value) for part in item)))
             return body.replace(found[0], value)
         package, _, module = item.module.rpartition(".")
         self.imports.add(Import(package, module))

@@ -132,6 +132,14 @@ def test_a_notebooks_other_cells_count():
     assert text == "solver = torch.optim.Adam(net.parameters(), lr=0.001)"
 
 
+def test_a_field_anywhere_in_an_authors_import_is_settled(tmp_path):
+    header = '{#\ndescription = "Mine"\n[fields]\nkind = "tree"\nname = "Tree"\n#}\n'
+    body = "from sklearn.{{ kind }} import {{ name }}\n\nmodel = {{ name }}()"
+    folder = make_tree(tmp_path, {"blocks/mine.py.jinja": header + body})
+    code = Assistant(Catalog(folder)).fit(["mine"], cursor("¦"))
+    assert code == "from sklearn import tree\n\nmodel = tree.Tree()"
+
+
 def test_the_users_code_is_never_run(tmp_path):
     assert offered(f"open({str(tmp_path / 'ran')!r}, 'w')\n¦")
     assert not (tmp_path / "ran").exists()
